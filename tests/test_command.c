@@ -78,6 +78,16 @@ static void starts_the_gpu_only_for_much_work(void **state) {
         0);
 }
 
+/* A pipe has no size. Its entries all add up in one place, which keeps the work small. */
+static void counts_the_entries_of_a_pipe(void **state) {
+    (void)state;
+    put_text("header", COORDINATE "pattern general\n1 1 100000\n");
+    run(MFSOLVE "a --backend cuda && best=cuda || best=cpu; "
+                "yes 1 1 | head -100000 | cat header - | " MFSOLVE
+                "- --analyse-only --threads 1 | grep \"back end *$best\"",
+        0);
+}
+
 static void sums_ones_on_any_number_of_threads(void **state) {
     (void)state;
     run("zcat '" SOURCE_DIR "/data/cantilever.mtx.gz' >big; " MFSOLVE
@@ -185,7 +195,8 @@ static void writes_a_null_space(void **state) {
     const double entry = strstr(get_text("z"), "1\n-") ? -M_SQRT1_2 : M_SQRT1_2;
     assert_solution("z", (vectors){3, 1, 1, (double[]){entry, entry, 0}});
     run_refused(MFSOLVE "floating b --null-space z", 3, "consistent");
-    run(MFSOLVE "a --null-space z", 0);
+    run_refused(MFSOLVE "floating --singular refuse --null-space z", 2, "--singular refuse");
+    run(MFSOLVE "a --null-space z --singular allow", 0);
     assert_string_equal(get_text("z"), ARRAY "real general\n3 0\n");
 }
 
@@ -343,6 +354,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(solves_and_reports, put_system),
         cmocka_unit_test_setup(starts_the_gpu_only_for_much_work, put_system),
+        cmocka_unit_test_setup(counts_the_entries_of_a_pipe, put_system),
         cmocka_unit_test(sums_ones_on_any_number_of_threads),
         cmocka_unit_test_setup(a_switch_may_stand_alone, put_system),
         cmocka_unit_test_setup(untidy_files_give_the_same_bits, put_system),

@@ -104,6 +104,8 @@ static int take_option(mfs_solver *solver, const char *name, const char *value, 
         asked->backend = value;
     if (strcmp(name, "gpu") == 0)
         asked->gpu = value;
+    if (strcmp(name, "singular") == 0)
+        asked->refuses_singular = strcmp(value, "refuse") == 0;
     if (strcmp(name, "threads") == 0)
         asked->threads = (int)strtod(value, NULL);
     return GO_ON;
@@ -182,6 +184,8 @@ static const char *clash_in(const request *asked) {
         return "--analyse-only leaves no factor and no solution for the other flags";
     if (asked->transposed && asked->adjoint)
         return "choose one of --transposed and --adjoint";
+    if (output[OUT_NULL_SPACE] && asked->refuses_singular)
+        return "--null-space accepts a singular matrix, which --singular refuse forbids";
     if (keeps && solves)
         return "--keep leaves no solution or null space: write --schur and --condensed instead";
     if (keeps && operation_of(asked))

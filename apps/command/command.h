@@ -24,6 +24,7 @@ typedef struct {
     const char *input[INPUTS], *output[OUTPUTS]; /* paths, or NULL */
     const char *backend, *gpu;
     bool json, analyse_only, transposed, adjoint, condition, determinant;
+    bool refuses_singular; /* in so many words */
     int repeat, threads;
 } request;
 
@@ -97,6 +98,9 @@ mfs_status convert_vectors(vectors *b, conversion how, failure *error);
 
 /* Starts the GPU on a second thread if the request is likely to use it. */
 void start_warm_up(job *j, pthread_t *thread);
+
+/* Starts it for a large matrix whose file did not look so, such as a pipe. */
+void warm_up_late(job *j);
 
 /* Whether the matrix looks too small to start the GPU for; and, after its analysis on the CPU,
  * whether the work is large all the same and the GPU has started. */

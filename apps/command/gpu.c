@@ -42,9 +42,17 @@ void start_warm_up(job *j, pthread_t *thread) {
     j->is_warmed = likely && pthread_create(thread, NULL, warm_up, asked) == 0;
 }
 
+static bool is_undecided(const job *j) {
+    return strcmp(j->asked.backend, "auto") == 0 && !j->is_warmed;
+}
+
+void warm_up_late(job *j) {
+    if (is_undecided(j) && is_large(&j->asked, (double)j->a.count))
+        j->is_warmed = warm_up(&j->asked);
+}
+
 bool tries_cpu_first(const job *j) {
-    return strcmp(j->asked.backend, "auto") == 0 && j->asked.repeat == 1 && !j->is_warmed &&
-           !is_large(&j->asked, (double)j->a.count);
+    return is_undecided(j) && j->asked.repeat == 1;
 }
 
 bool starts_gpu_after_all(job *j) {

@@ -24,6 +24,7 @@ static bool analyse_on(job *j, const char *backend) {
 }
 
 bool analyse(job *j) {
+    warm_up_late(j);
     if (!tries_cpu_first(j))
         return analyse_on(j, j->asked.backend);
     return analyse_on(j, "cpu") && (!starts_gpu_after_all(j) || analyse_on(j, "auto"));
