@@ -143,18 +143,74 @@ static PetscErrorCode a_failure_has_a_reason_and_passes(PetscScalar end) {
     return close_case(&a, &ksp);
 }
 
-static PetscErrorCode expect_unbalanced_load_refused(Mat a, KSP ksp) {
+/* Solves for a constant load. An error must leave the factor as good as it was. */
+static PetscErrorCode expect_load_refused(Mat a, KSP ksp, PetscScalar load) {
     Mat factor;
     Vec b, x;
     PetscCall(factor_of(ksp, "mfsolve", &factor));
     PetscCall(MatCreateVecs(a, &x, &b));
-    PetscCall(VecSet(b, 1e-3));
+    PetscCall(VecSet(b, 1));
+    PetscCall(VecScale(b, load));
     PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
     const PetscErrorCode code = MatSolve(factor, b, x);
     PetscCall(PetscPopErrorHandler());
     EXPECT(code == PETSC_ERR_MAT_LU_ZRPVT);
     PetscCall(VecDestroy(&b));
-    return VecDestroy(&x);
+    PetscCall(VecDestroy(&x));
+    return expect_solution(a, ksp, PETSC_FALSE);
+}
+
+static PetscErrorCode a_load_that_is_not_finite_is_refused(void) {
+    Mat a;
+    KSP ksp;
+    PetscCall(open_case(PETSC_COMM_SELF, DIRECT "-pc_type lu", 3, 0, &a, &ksp));
+    PetscCall(KSPSetUp(ksp));
+    PetscCall(expect_load_refused(a, ksp, INFINITY));
+    return close_case(&a, &ksp);
+}
+
+static PetscErrorCode on_request_a_krylov_method_sees_infinity(void) {
+    Mat a;
+    KSP ksp;
+    Vec b, x;
+    KSPConvergedReason reason;
+    PetscCall(open_case(PETSC_COMM_SELF,
+                        DIRECT "-pc_type lu -ksp_type gmres -mat_mfsolve_pass_infinity", 3, 0, &a,
+                        &ksp));
+    PetscCall(MatCreateVecs(a, &x, &b));
+    PetscCall(VecSet(b, INFINITY));
+    PetscCall(KSPSolve(ksp, b, x));
+    PetscCall(KSPGetConvergedReason(ksp, &reason));
+    EXPECT(reason < 0);
+    PetscCall(VecDestroy(&b));
+    PetscCall(VecDestroy(&x));
+    return close_case(&a, &ksp);
+}
+
+/* Each row has the diagonal and the entry that many places on, round the end. */
+static PetscErrorCode make_ring(PetscInt step, Mat *a) {
+    PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, N, N, 2, NULL, a));
+    for (PetscInt i = 0; i < N; i++)
+        PetscCall(MatSetValues(*a, 1, &i, 2, (PetscInt[]){i, (i + step) % N}, (PetscScalar[]){3, 1},
+                               INSERT_VALUES));
+    PetscCall(MatAssemblyBegin(*a, MAT_FINAL_ASSEMBLY));
+    return MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY);
+}
+
+static PetscErrorCode follows_entries_that_have_moved(void) {
+    Mat a, other;
+    KSP ksp;
+    PetscCall(open_case(PETSC_COMM_SELF, DIRECT "-pc_type lu", 3, 0, &a, &ksp));
+    for (PetscInt step = 1; step < 4; step++) {
+        PetscCall(make_ring(step, &other));
+        PetscCall(MatHeaderReplace(a, &other));
+        PetscCall(expect_solution(a, ksp, PETSC_FALSE));
+    }
+    for (int turn = 0; turn < 2; turn++) {
+        PetscCall(MatTranspose(a, MAT_INPLACE_MATRIX, &a));
+        PetscCall(expect_solution(a, ksp, PETSC_FALSE));
+    }
+    return close_case(&a, &ksp);
 }
 
 static PetscErrorCode a_declared_null_space_is_allowed(const char *options, PetscScalar skew) {
@@ -167,7 +223,7 @@ static PetscErrorCode a_declared_null_space_is_allowed(const char *options, Pets
     PetscCall(MatSetNullSpace(a, constants));
     PetscCall(MatNullSpaceDestroy(&constants));
     PetscCall(expect_solution(a, ksp, PETSC_FALSE));
-    PetscCall(expect_unbalanced_load_refused(a, ksp));
+    PetscCall(expect_load_refused(a, ksp, 1e-3));
     return close_case(&a, &ksp);
 }
 
@@ -233,6 +289,9 @@ int main(int argc, char **argv) {
     PetscCall(a_declared_null_space_is_allowed(DIRECT "-pc_type lu -ksp_type cg", 0));
     PetscCall(
         a_declared_null_space_is_allowed(DIRECT "-pc_type lu -ksp_type richardson", 0.0078125));
+    PetscCall(a_load_that_is_not_finite_is_refused());
+    PetscCall(on_request_a_krylov_method_sees_infinity());
+    PetscCall(follows_entries_that_have_moved());
     PetscCall(petsc_stays_the_default());
     PetscCall(solves_inside(PETSC_TRUE));
     PetscCall(solves_inside(PETSC_FALSE));

@@ -15,10 +15,19 @@
 /* An inconsistency below this share of the largest right-hand side is taken for rounding. */
 #define NOISE_SHARE 1e-8
 
+/* While these stay, so does the pattern. PETSc itself watches only the state, which a matrix takes
+ * over from another in MatHeaderReplace or an in-place MatTranspose. */
+typedef struct {
+    PetscObjectId id;
+    PetscObjectState state;
+    PetscInt entries;
+} pattern_mark;
+
 typedef struct {
     mfs_solver *solver;
-    PetscBool is_analysed;
-    PetscInt entries;
+    PetscBool is_analysed, passes_infinity;
+    pattern_mark mark;     /* of the last matrix */
+    uint64_t fingerprint;  /* of its pattern */
     PetscReal largest_rhs; /* entry of all right-hand sides so far, if the matrix is singular */
 } factor_data;
 
@@ -57,6 +66,7 @@ static PetscErrorCode share_node(Mat factor) {
 
 /* Each option of the library is -mat_mfsolve_NAME. */
 static PetscErrorCode read_options(Mat factor) {
+    PetscBool *passes_infinity = &((factor_data *)factor->data)->passes_infinity;
     PetscFunctionBegin;
     PetscOptionsBegin(PetscObjectComm((PetscObject)factor), ((PetscObject)factor)->prefix,
                       "mfsolve options", "Mat");
@@ -70,23 +80,36 @@ static PetscErrorCode read_options(Mat factor) {
         if (is_given)
             PetscCall(set_option(factor, option->name, value));
     }
+    PetscCall(PetscOptionsBool("-mat_mfsolve_pass_infinity",
+                               "a right-hand side that is not finite gives infinity, not an error",
+                               "None", *passes_infinity, passes_infinity, NULL));
     PetscOptionsEnd();
     PetscFunctionReturn(0);
 }
 
-/* PETSc tries again with new values only after a zero pivot, and counts NaN as one itself. */
-static PetscErrorCode note_failure(Mat factor, mfs_status status, PetscBool is_fatal) {
-    const char *message = mfs_last_error(solver_of(factor));
-    const PetscBool is_numeric = status != MFS_NO_MEMORY && status != MFS_DEVICE_ERROR;
+static PetscBool is_numeric(mfs_status status) {
+    return status != MFS_NO_MEMORY && status != MFS_DEVICE_ERROR;
+}
+
+static PetscErrorCode require_success(Mat factor, mfs_status status) {
     PetscFunctionBegin;
-    if (status == MFS_OK)
-        PetscFunctionReturn(0);
-    factor->factorerrortype = is_numeric                ? MAT_FACTOR_NUMERIC_ZEROPIVOT
+    PetscCheck(status == MFS_OK, PETSC_COMM_SELF,
+               is_numeric(status) ? PETSC_ERR_MAT_LU_ZRPVT : PETSC_ERR_LIB, "mfsolve: %s",
+               mfs_last_error(solver_of(factor)));
+    PetscFunctionReturn(0);
+}
+
+/* PETSc tries again with new values only after a zero pivot, and counts NaN as one itself. */
+static PetscErrorCode note_factorization(Mat factor, mfs_status status, PetscBool is_fatal) {
+    PetscFunctionBegin;
+    factor->factorerrortype = status == MFS_OK          ? MAT_FACTOR_NOERROR
+                              : is_numeric(status)      ? MAT_FACTOR_NUMERIC_ZEROPIVOT
                               : status == MFS_NO_MEMORY ? MAT_FACTOR_OUTMEMORY
                                                         : MAT_FACTOR_OTHER;
-    PetscCheck(!is_fatal && status != MFS_DEVICE_ERROR, PETSC_COMM_SELF,
-               is_numeric ? PETSC_ERR_MAT_LU_ZRPVT : PETSC_ERR_LIB, "mfsolve: %s", message);
-    PetscCall(PetscInfo(factor, "%s\n", message));
+    if (is_fatal || status == MFS_DEVICE_ERROR)
+        PetscCall(require_success(factor, status));
+    if (status != MFS_OK)
+        PetscCall(PetscInfo(factor, "%s\n", mfs_last_error(solver_of(factor))));
     PetscFunctionReturn(0);
 }
 
@@ -113,7 +136,33 @@ static unsigned matrix_flags(Mat factor, Mat a, const PetscInt *start, const Pet
     return scalar | (a->hermitian == PETSC_BOOL3_TRUE ? MFS_HERMITIAN : MFS_SYMMETRIC);
 }
 
-static PetscErrorCode analyse(Mat factor, Mat rows, const double *values, mfs_status *status) {
+static uint64_t fingerprint_of(const PetscInt *indices, PetscInt count, uint64_t hash) {
+    for (PetscInt k = 0; k < count; k++)
+        hash = ((hash ^ hash >> 29) + (uint64_t)indices[k]) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
+
+static PetscErrorCode analyse(Mat factor, Mat rows, const PetscInt *start, const PetscInt *column,
+                              const double *values, mfs_status *status) {
+    const int32_t n = (int32_t)rows->rmap->n;
+    const unsigned flags = matrix_flags(factor, rows, start, column);
+    PetscFunctionBegin;
+#if defined(PETSC_USE_64BIT_INDICES)
+    int32_t *narrow = NULL;
+    PetscCall(PetscMalloc1(start[n], &narrow));
+    for (PetscInt k = 0; k < start[n]; k++)
+        narrow[k] = (int32_t)column[k];
+    *status = mfs_analyse64(solver_of(factor), n, start, narrow, values, flags);
+    PetscCall(PetscFree(narrow));
+#else
+    *status = mfs_analyse(solver_of(factor), n, start, column, values, flags);
+#endif
+    PetscFunctionReturn(0);
+}
+
+/* Analyses a, whose compressed rows these are, unless it has the analysed pattern. */
+static PetscErrorCode follow_pattern(Mat factor, Mat a, Mat rows, const double *values,
+                                     mfs_status *status) {
     factor_data *data = factor->data;
     const PetscInt *start = NULL, *column = NULL;
     PetscInt n = 0;
@@ -122,43 +171,35 @@ static PetscErrorCode analyse(Mat factor, Mat rows, const double *values, mfs_st
     PetscCall(MatGetRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &start, &column, &is_done));
     PetscCheck(is_done && n == rows->cmap->n && n == (int32_t)n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
                "mfsolve needs a square matrix of order below 2^31");
-    const unsigned flags = matrix_flags(factor, rows, start, column);
-#if defined(PETSC_USE_64BIT_INDICES)
-    int32_t *narrow = NULL;
-    PetscCall(PetscMalloc1(start[n], &narrow));
-    for (PetscInt k = 0; k < start[n]; k++)
-        narrow[k] = (int32_t)column[k];
-    *status = mfs_analyse64(data->solver, (int32_t)n, start, narrow, values, flags);
-    PetscCall(PetscFree(narrow));
-#else
-    *status = mfs_analyse(data->solver, n, start, column, values, flags);
-#endif
+    const pattern_mark mark = {((PetscObject)a)->id, a->nonzerostate, start[n]}, last = data->mark;
+    const uint64_t fingerprint =
+        mark.id == last.id && mark.state == last.state && mark.entries == last.entries
+            ? data->fingerprint
+            : fingerprint_of(column, start[n], fingerprint_of(start, n + 1, 1));
+    if (!data->is_analysed || fingerprint != data->fingerprint)
+        PetscCall(analyse(factor, rows, start, column, values, status));
     data->is_analysed = *status == MFS_OK;
-    data->entries = start[n];
+    data->mark = mark;
+    data->fingerprint = fingerprint;
     PetscCall(MatRestoreRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &start, &column, &is_done));
     PetscFunctionReturn(0);
 }
 
 /* The analysis waits for the first values, which let it see a weak diagonal. */
 static PetscErrorCode factor_numeric(Mat factor, Mat a, const MatFactorInfo *info) {
-    const factor_data *data = factor->data;
     Mat rows = NULL;
-    MatInfo size;
     const PetscScalar *values = NULL;
     mfs_status status = MFS_OK;
     PetscFunctionBegin;
     (void)info;
     PetscCall(as_rows(a, &rows));
-    PetscCall(MatGetInfo(rows, MAT_LOCAL, &size));
     PetscCall(MatSeqAIJGetArrayRead(rows, &values));
-    if (!data->is_analysed || size.nz_used != (PetscLogDouble)data->entries)
-        PetscCall(analyse(factor, rows, (const double *)values, &status));
+    PetscCall(follow_pattern(factor, a, rows, (const double *)values, &status));
     if (status == MFS_OK)
-        status = mfs_factor(data->solver, (const double *)values);
+        status = mfs_factor(solver_of(factor), (const double *)values);
     PetscCall(MatSeqAIJRestoreArrayRead(rows, &values));
     PetscCall(MatDestroy(&rows));
-    factor->factorerrortype = MAT_FACTOR_NOERROR;
-    PetscCall(note_failure(factor, status, a->erroriffailure));
+    PetscCall(note_factorization(factor, status, a->erroriffailure));
     if (status == MFS_OK && factor->rmap->n > 0)
         PetscCall(PetscLogFlops(statistic(factor, "flops")));
     PetscFunctionReturn(0);
@@ -220,38 +261,47 @@ static PetscErrorCode project_on_range(Mat factor, PetscInt count, const PetscSc
     for (size_t k = 0; status == MFS_OK && k < (size_t)count; k++)
         remove_noise(factor->data, n, nullity, basis, b + k * ldb, x + k * ldx);
     PetscCall(PetscFree(basis));
-    PetscCall(note_failure(factor, status, PETSC_TRUE));
+    PetscCall(require_success(factor, status));
     PetscFunctionReturn(0);
 }
 
-/* A right-hand side that is not finite, or a failed factor, passes infinity on, as in PETSc's own
- * solvers. Other failures raise an error: -ksp_type preonly would report them as convergence. */
 static PetscErrorCode solve_columns(Mat factor, PetscInt count, const PetscScalar *b, PetscInt ldb,
-                                    PetscScalar *x, PetscInt ldx, unsigned flags) {
+                                    PetscScalar *x, PetscInt ldx, unsigned flags,
+                                    mfs_status *status) {
     PetscFunctionBegin;
     if (!factor->factorerrortype && statistic(factor, "zero_pivots") > 0) {
         PetscCall(project_on_range(factor, count, b, ldb, x, ldx, flags));
         b = x, ldb = ldx;
     }
-    const mfs_status status = mfs_solve_many(solver_of(factor), (int32_t)count, (const double *)b,
-                                             ldb, (double *)x, ldx, flags);
-    for (PetscInt k = 0; status != MFS_OK && k < count; k++)
+    *status = mfs_solve_many(solver_of(factor), (int32_t)count, (const double *)b, ldb, (double *)x,
+                             ldx, flags);
+    for (PetscInt k = 0; *status != MFS_OK && k < count; k++)
         for (PetscInt row = 0; row < factor->rmap->n; row++)
             x[(size_t)k * ldx + row] = INFINITY;
-    if (status != MFS_BAD_INPUT)
-        PetscCall(note_failure(factor, status, PETSC_TRUE));
+    PetscFunctionReturn(0);
+}
+
+/* PETSc has seen a failed factorization. A failed solve must raise an error, or -ksp_type preonly
+ * would report convergence; and it must not mark the factor, or that would do so from then on. */
+static PetscErrorCode note_solve(Mat factor, mfs_status status) {
+    const factor_data *data = factor->data;
+    PetscFunctionBegin;
+    if (!factor->factorerrortype && !(status == MFS_BAD_INPUT && data->passes_infinity))
+        PetscCall(require_success(factor, status));
     PetscFunctionReturn(0);
 }
 
 static PetscErrorCode solve_vector(Mat factor, Vec b, Vec x, unsigned flags) {
     const PetscScalar *from = NULL;
     PetscScalar *to = NULL;
+    mfs_status status = MFS_OK;
     PetscFunctionBegin;
     PetscCall(VecGetArrayRead(b, &from));
     PetscCall(VecGetArrayWrite(x, &to));
-    PetscCall(solve_columns(factor, 1, from, factor->rmap->n, to, factor->rmap->n, flags));
+    PetscCall(solve_columns(factor, 1, from, factor->rmap->n, to, factor->rmap->n, flags, &status));
     PetscCall(VecRestoreArrayWrite(x, &to));
     PetscCall(VecRestoreArrayRead(b, &from));
+    PetscCall(note_solve(factor, status));
     PetscFunctionReturn(0);
 }
 
@@ -259,14 +309,16 @@ static PetscErrorCode solve_dense(Mat factor, Mat b, Mat x, unsigned flags) {
     const PetscScalar *from = NULL;
     PetscScalar *to = NULL;
     PetscInt ldb = 0, ldx = 0;
+    mfs_status status = MFS_OK;
     PetscFunctionBegin;
     PetscCall(MatDenseGetLDA(b, &ldb));
     PetscCall(MatDenseGetLDA(x, &ldx));
     PetscCall(MatDenseGetArrayRead(b, &from));
     PetscCall(MatDenseGetArrayWrite(x, &to));
-    PetscCall(solve_columns(factor, b->cmap->n, from, ldb, to, ldx, flags));
+    PetscCall(solve_columns(factor, b->cmap->n, from, ldb, to, ldx, flags, &status));
     PetscCall(MatDenseRestoreArrayWrite(x, &to));
     PetscCall(MatDenseRestoreArrayRead(b, &from));
+    PetscCall(note_solve(factor, status));
     PetscFunctionReturn(0);
 }
 
@@ -307,9 +359,9 @@ static PetscErrorCode get_info(Mat factor, MatInfoType scope, MatInfo *info) {
     PetscFunctionBegin;
     (void)scope;
     *info = (MatInfo){.block_size = 1};
-    if (data->is_analysed && data->entries > 0) {
+    if (data->is_analysed && data->mark.entries > 0) {
         info->nz_used = info->nz_allocated = statistic(factor, "factor_entries");
-        info->fill_ratio_needed = info->nz_used / (PetscLogDouble)data->entries;
+        info->fill_ratio_needed = info->nz_used / (PetscLogDouble)data->mark.entries;
         info->memory = statistic(factor, "peak_bytes");
     }
     PetscFunctionReturn(0);
