@@ -1,17 +1,19 @@
 """The Python package, with NumPy's arrays and, where installed, with CuPy's and PyTorch's."""
 
 import copy
+import ctypes
 import multiprocessing
-import os
 import re
 import signal
-import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import scipy.sparse as sp
@@ -297,6 +299,22 @@ class Calls(unittest.TestCase):
             self.assertRaisesRegex(ValueError, "moved", solver.factor, unsorted.data)
             self.assertRaisesRegex(ValueError, "moved", solver.factor_batch, unsorted.data[None])
 
+    def test_a_sort_that_moves_two_entries_of_many_is_noticed(self) -> None:
+        solver = mfsolve.Solver()
+        for form in ("csr", "transposed", "coo"):
+            a = cube(12)
+            if form == "coo":
+                a = a.tocoo()
+                a.has_canonical_format = False
+                a.sum_duplicates()
+            for array in (a.row, a.col, a.data) if form == "coo" else (a.indices, a.data):
+                array[[5, 6]] = array[[6, 5]]
+            a.has_sorted_indices = a.has_canonical_format = False
+            solver.analyse(a.T if form == "transposed" else a)
+            solver.factor(a.data)
+            a.sum_duplicates()
+            self.assertRaisesRegex(ValueError, "moved", solver.factor, a.data)
+
     def test_threads_take_turns_on_one_solver(self) -> None:
         a = matrix(1, -2)
         with ThreadPoolExecutor(4) as pool:
@@ -333,19 +351,22 @@ class Interruption(unittest.TestCase):
         for _ in range(2):
             self.assertRaisesRegex(ValueError, "in use", self.solver.factor, self.a.data)
 
-    def test_ctrl_c_from_a_thread_that_runs_meanwhile_stops_the_call(self) -> None:
-        a = cube(22)
-        self.solver.set(backend="cpu", ordering="natural", threads=1)
-        self.solver.analyse(a)
-        self.solver.factor(a.data)
-        b = np.asfortranarray(np.ones((a.shape[0], 1000)))  # seconds of work
-        x = np.zeros_like(b)
+    def test_ctrl_c_stops_a_call_that_has_no_listener(self) -> None:
+        """No Python code runs between the signal and the solve, so the first report meets it."""
+        library, x = mfsolve.library.load(), np.zeros(N)
+        solve, send_signal = library.mfs_solve_many, ctypes.CDLL(None)["raise"]
+
+        def interrupted_solve(*arguments: Any) -> int:
+            calls = partial(send_signal, signal.SIGINT), partial(solve, *arguments)
+            return list(map(methodcaller("__call__"), calls))[-1]
+
+        self.solver.factor(self.a.data)
         self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        with self.assertRaises(KeyboardInterrupt):
-            threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT)).start()
-            self.solver.solve(b, out=x)
+        with mock.patch.object(library, "mfs_solve_many", interrupted_solve):
+            self.assertRaises(KeyboardInterrupt, self.solver.solve, np.ones(N), out=x)
         self.assertFalse(x.any())
+        self.assertNotIsInstance(library, ctypes.PyDLL)  # which would keep the GIL
 
 
 if __name__ == "__main__":

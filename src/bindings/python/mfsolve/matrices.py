@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from mfsolve.arrays import INDEX, WIDE_INDEX, Array, family_of, packed, scalar_of, vector
+from mfsolve.arrays import INDEX, WIDE_INDEX, Array, family_of, module_of, packed, scalar_of, vector
 from mfsolve.errors import BadInputError
 
 Matrix: TypeAlias = Any
@@ -99,25 +99,51 @@ def _entries_of_element(size: Any, triangles: bool) -> Any:
     return size * (size + 1) // 2 if triangles else size * size
 
 
+def _indices_of(a: Matrix) -> tuple[Array, ...]:
+    return (a.row, a.col) if a.format == "coo" else (a.indices,)
+
+
+def _descents(a: Entries) -> list[int]:
+    """For each order that a sort could give the entries, a place whose successor precedes it."""
+    if len(a.minor) < 2:
+        return []
+    falls = a.minor[1:] < a.minor[:-1]
+    if a.format == "coo":
+        drops = a.major[1:] < a.major[:-1]
+        by_rows = drops | (falls & (a.major[1:] == a.major[:-1]))
+        orders = [by_rows, falls | (drops & (a.minor[1:] == a.minor[:-1]))]
+    else:
+        falls[a.major[(a.major > 0) & (a.major < len(a.minor))] - 1] = False
+        orders = [falls]
+    return [int(order.argmax()) for order in orders if order.any()]
+
+
 class ValueOrder:
     """Refuses bare values if the analysed matrix does not store its own in the analysed order.
 
-    SciPy sorts a matrix in place on many occasions, `abs(a)` for one. A sample of its indices shows
-    that, at a cost that does not grow with the matrix.
+    SciPy and CuPy sort a matrix in place on many occasions, `abs(a)` for one. A sort that moves
+    anything changes each pair that was out of order, so one such pair is watched. On the host a
+    sample of the indices also shows most other changes.
     """
 
-    _PLACES = np.sort(np.arange(256) * math.sqrt(2) % 1)  # in step with no length of rows
+    _SAMPLE = np.sort(np.arange(256) * math.sqrt(2) % 1)  # in step with no length of rows
 
     def __init__(self, a: Entries) -> None:
         self._is_converted, self._watched = a.owner is None, None
-        if hasattr(a.owner, "sum_duplicates") and isinstance(a.minor, np.ndarray) and len(a.minor):
-            self._watched = weakref.ref(a.owner)
-            self._places = (self._PLACES * len(a.minor)).astype(np.intp)
-            self._sample = self._sample_of(a.owner)
+        if not hasattr(a.owner, "sum_duplicates") or len(a.minor) == 0:
+            return
+        pairs = [place + step for place in _descents(a) for step in (0, 1)]
+        sample = self._SAMPLE * len(a.minor) if isinstance(a.minor, np.ndarray) else np.empty(0)
+        self._places = module_of(a.minor).asarray(np.r_[pairs, sample].astype(np.intp))
+        if len(self._places) == 0:
+            return
+        self._watched, self._count = weakref.ref(a.owner), len(a.minor)
+        self._seen = self._look_at(a.owner)
+        # A temporary such as a.T shares its arrays with a matrix that may yet be sorted.
+        self._kept_alive = a.owner if pairs and a.format != "coo" else None
 
-    def _sample_of(self, a: Matrix) -> object:
-        minor = a.col if a.format == "coo" else a.indices
-        return len(minor) and minor.take(self._places, mode="clip").tobytes()
+    def _look_at(self, a: Matrix) -> list[bytes]:
+        return [x.take(self._places).tobytes() for x in _indices_of(a) if len(x) == self._count]
 
     def require(self) -> None:
         if self._is_converted:
@@ -126,7 +152,7 @@ class ValueOrder:
                 "use update, or analyse it as CSR"
             )
         a = self._watched and self._watched()
-        if a is not None and self._sample_of(a) != self._sample:
+        if a is not None and self._look_at(a) != self._seen:
             raise BadInputError(
                 "the analysed matrix's entries have moved, as when SciPy sorts them in place: "
                 "use update, or analyse it again"
