@@ -150,6 +150,25 @@ static void many_modes_are_all_found(void **state) {
     close_bench(&t);
 }
 
+/* More modes than the search and Gram-Schmidt take at a time. */
+static void modes_span_several_panels(void **state) {
+    bench t = open_lenient_bench(state);
+    const int32_t springs = is_slow(t.memory.on) ? 34 : 70;
+    for (int kind = 0; kind < (is_slow(t.memory.on) ? 1 : 3); kind++) {
+        problem p = new_problem(&t, 2 * springs, 4 * springs, kind == 1 ? MFS_COMPLEX : 0);
+        const double complex lever = kind == 1 ? 0.3 * I : 0.3, back = kind == 2 ? 7 : conj(lever);
+        for (int32_t k = 0; k < springs; k++) {
+            const double stiffness = 2 + random_real(&t.random);
+            for (int32_t i = 0; i < 4; i++)
+                add_entry(&p, 2 * k + i / 2, 2 * k + i % 2,
+                          stiffness * (i / 2 ? back : 1) * (i % 2 ? lever : 1));
+        }
+        assert_factors(&t, &p);
+        assert_deflates_like_dense(&t, &p, springs, 1e-12);
+    }
+    close_bench(&t);
+}
+
 /* Every row errs the same way, so holding one unknown would gather all errors in its row. */
 static void a_large_neumann_problem_meets_the_tolerance(void **state) {
     bench t = open_lenient_bench(state);
@@ -182,6 +201,7 @@ int main(void) {
         cmocka_unit_test(a_refusal_under_a_lower_limit_keeps_the_null_space),
         cmocka_unit_test(every_kind_may_be_singular),
         cmocka_unit_test(many_modes_are_all_found),
+        cmocka_unit_test(modes_span_several_panels),
         cmocka_unit_test(a_large_neumann_problem_meets_the_tolerance),
     };
     return run_on_every_backend(tests);

@@ -22,8 +22,9 @@ static bool search_null_space(mfs_solver *s) {
     const factored_system sides[2] = {factored_system_of(s, 0),
                                       factored_system_of(s, MFS_TRANSPOSED)};
     const int32_t expected = MIN(system->pivots.tiny, system->f.unpivoted + MOST_GUESSED);
-    return BY_TYPE(system->m.is_complex, find_null_space)(
-        sides, expected, s->option.condition_limit, s->option.tolerance, &system->null);
+    return BY_TYPE(system->m.is_complex, find_null_space)(sides, expected, system->pivots.tiny,
+                                                          s->option.condition_limit,
+                                                          s->option.tolerance, &system->null);
 }
 
 int32_t count_few_modes(mfs_solver *s) {

@@ -38,6 +38,7 @@ FLAT_STEP(mirror_element, null_work, d, i) {
 typedef struct {
     backend *on;
     int32_t n, count;
+    int sides;                     /* 1 if symmetry makes the second a mirror of the first */
     const factored_system *system; /* [is transposed] */
     double norm[2], zero;
     scalar *vectors[2];
@@ -71,6 +72,15 @@ static void improve(const null_search *s, int side, int32_t first, int32_t count
     close_scope(&scratch);
 }
 
+static void mirror(const null_search *s, int32_t first, int32_t count) {
+    const int64_t start = (int64_t)first * s->n;
+    if (s->sides == 1 && !failed(s->on))
+        mirror_element(s->on, (int64_t)count * s->n,
+                       (null_work){.is_conjugated = s->system->m->symmetry == HERMITIAN,
+                                   .from = s->vectors[0] + start,
+                                   .to = s->vectors[1] + start});
+}
+
 /* Appends the null vectors that a block of this width finds, and returns whether it found no other.
  */
 static bool search_block(scope *owner, null_search *s, int32_t width) {
@@ -84,20 +94,14 @@ static bool search_block(scope *owner, null_search *s, int32_t width) {
         free_array(owner, s->vectors[side]);
         s->vectors[side] = vectors;
     }
-    const scaled_matrix *m = s->system->m;
-    const int sides = m->symmetry == UNSYMMETRIC || m->fixed_count > 0 ? 2 : 1;
     for (int round = 0; round < SEARCH_ROUNDS; round++) {
-        for (int side = 0; side < sides && !failed(s->on); side++)
+        for (int side = 0; side < s->sides && !failed(s->on); side++)
             improve(s, side, s->count, width, length + (int64_t)side * width);
-        if (sides == 1 && !failed(s->on))
-            mirror_element(s->on, elements,
-                           (null_work){.is_conjugated = m->symmetry == HERMITIAN,
-                                       .from = s->vectors[0] + known,
-                                       .to = s->vectors[1] + known});
+        mirror(s, s->count, width);
     }
     int32_t found = 0;
     while (found < width && !failed(s->on) &&
-           fmin(length[found], length[(sides - 1) * width + found]) >= LEAST_LENGTH)
+           fmin(length[found], length[(s->sides - 1) * width + found]) >= LEAST_LENGTH)
         found++;
     s->count += found;
     close_scope(&scratch);
@@ -117,18 +121,21 @@ static bool are_null(const null_search *s, int side, double error) {
     return are_small;
 }
 
-bool TYPED(find_null_space)(const factored_system system[2], int32_t expected, double limit,
-                            double tolerance, null_space *found) {
+bool TYPED(find_null_space)(const factored_system system[2], int32_t expected, int32_t tiny,
+                            double limit, double tolerance, null_space *found) {
     backend *on = system->on;
     scope scratch = {.on = on};
     const int32_t n = system->m->a.n;
     null_search s = {.on = on, .n = n, .system = system};
+    s.sides = system->m->symmetry == UNSYMMETRIC || system->m->fixed_count > 0 ? 2 : 1;
     for (int side = 0; side < 2; side++)
         s.norm[side] = fmax(1, TYPED(equilibrated_norm)(on, system[side].m));
     s.zero = s.norm[0] / limit;
     int32_t width = MIN(n, expected + 1);
-    while (search_block(&scratch, &s, width) && s.count < n)
-        width = MIN(n - s.count, MAX(PRODUCT_COLUMNS, s.count - expected));
+    while (search_block(&scratch, &s, width) && s.count < n) {
+        const int32_t most = s.count <= tiny ? MIN(n, tiny + 1) : n; /* one too many ends it */
+        width = MIN(most - s.count, MAX(PRODUCT_COLUMNS, s.count - expected));
+    }
 
     *found = (null_space){.memory = {.on = on}, .count = s.count};
     for (int side = 0; side < 2; side++)
@@ -138,9 +145,12 @@ bool TYPED(find_null_space)(const factored_system system[2], int32_t expected, d
     s.zero = 0; /* from here on, a step is one of refinement with the pseudo-inverse */
     bool is_polished[2] = {false, false};
     for (int round = 0; round < POLISH_ROUNDS && s.count > 0; round++)
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < 2; side++) {
+            if (round == 0 && side == 1) /* which leaves work only where symmetry is inexact */
+                mirror(&s, 0, s.count);
             if (!is_polished[side] && !(is_polished[side] = are_null(&s, side, POLISHED)))
                 improve(&s, side, 0, s.count, NULL);
+        }
     bool is_found = s.count > 0;
     for (int side = 0; side < 2 && is_found; side++)
         is_found =

@@ -88,9 +88,10 @@ DECLARE_TYPED(double, estimate_given_condition, const factored_system *system, b
 
 /* system[1] is the transpose of system[0], and found their empty null space. This fills in its
  * EQUILIBRATED bases with the directions beyond the condition limit, and returns whether there are
- * any and all are accurate. */
+ * any and all are accurate. It first looks for the expected number, and then for as many as there
+ * are tiny pivots. */
 DECLARE_TYPED(bool, find_null_space, const factored_system system[2], int32_t expected,
-              double limit, double tolerance, null_space *found);
+              int32_t tiny, double limit, double tolerance, null_space *found);
 
 /* Adds the bases AS_GIVEN. From then on, solutions have the least norm in the caller's units. */
 DECLARE_TYPED(void, unscale_null_space, const scaled_matrix *m, null_space *found);
