@@ -134,6 +134,30 @@ static void a_tree_that_delays_too_much_is_replaced(void **state) {
     close_bench(&t);
 }
 
+/* The diagonal counts as strong but for one multiplier, yet fails this threshold everywhere. */
+static void delays_call_for_a_matching(void **state) {
+    if (is_slow(backend_of(state)))
+        skip();
+    bench t = open_bench(state);
+    enum { N = 1500 };
+    int32_t shuffled[N];
+    random_permutation(&t.random, shuffled, N);
+    problem p = new_problem(&t, N, 3 * N + 2, 0);
+    for (int32_t u = 0; u < N; u++) {
+        add_entry(&p, u, u, 0.25);
+        add_entry(&p, u, shuffled[u], 1);
+        add_entry(&p, u, random_below(&t.random, N), 1e-6);
+    }
+    add_tie(&p, 0, -1);
+    assert_ok(&t, mfs_set(t.solver, "pivot_threshold", "0.5"));
+    assert_ok(&t, mfs_set(t.solver, "condition_limit", "inf")); /* no verdict asks for one */
+    assert_solves(&t, &p);
+    assert_int_equal(stat_of(&t, "factorizations"), 2);
+    assert_int_equal(stat_of(&t, "matched"), 1);
+    assert_in_range(stat_of(&t, "delayed_pivots"), 0, N / 100);
+    close_bench(&t);
+}
+
 /* Without threshold and matching, the smaller the diagonal, the worse the factor. */
 static void refinement_escalates(void **state) {
     bench t = open_bench(state);
@@ -259,6 +283,7 @@ int main(void) {
         cmocka_unit_test(fixed_values_count_in_an_unsymmetric_matrix),
         cmocka_unit_test(a_dense_row_is_summed_accurately),
         cmocka_unit_test(no_row_is_lost_to_underflow),
+        cmocka_unit_test(delays_call_for_a_matching),
     };
     return run_on_every_backend(tests);
 }

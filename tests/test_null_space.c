@@ -112,6 +112,25 @@ static void a_refusal_under_a_lower_limit_keeps_the_null_space(void **state) {
     close_bench(&t);
 }
 
+/* Beside a loose unknown, a full first row gives the condition number N^2, though no direction
+ * shrinks by more than N^1.5. */
+static void what_a_null_space_leaves_must_be_regular(void **state) {
+    enum { N = 400 };
+    bench t = open_lenient_bench(state);
+    problem p = new_problem(&t, N + 1, 2 * N, 0);
+    for (int32_t u = 0; u < N; u++) {
+        add_entry(&p, u, u, 1);
+        if (u > 0)
+            add_entry(&p, 0, u, 1);
+    }
+    assert_ok(&t, mfs_set(t.solver, "condition_limit", "3e5"));
+    assert_factors(&t, &p);
+    assert_int_equal(stat_of(&t, "rank"), N);
+    assert_ok(&t, mfs_set(t.solver, "condition_limit", "1e5"));
+    assert_outcome(&t, mfs_factor(t.solver, p.values), MFS_SINGULAR, "free");
+    close_bench(&t);
+}
+
 static void every_kind_may_be_singular(void **state) {
     bench t = open_lenient_bench(state);
     for (int sample = 0; sample < SAMPLES; sample++) {
@@ -203,6 +222,7 @@ int main(void) {
         cmocka_unit_test(many_modes_are_all_found),
         cmocka_unit_test(modes_span_several_panels),
         cmocka_unit_test(a_large_neumann_problem_meets_the_tolerance),
+        cmocka_unit_test(what_a_null_space_leaves_must_be_regular),
     };
     return run_on_every_backend(tests);
 }

@@ -139,6 +139,22 @@ static void a_matching_clears_no_singular_matrix(void **state) {
     close_bench(&t);
 }
 
+/* A well-conditioned chain, in units that grow fourfold at each link. Equilibration finds it
+ * balanced, and its one multiplier has a partner, so nothing calls for a matching beforehand. */
+static void a_matching_comes_before_the_verdict(void **state) {
+    enum { N = 80 };
+    bench t = open_bench(state);
+    problem p = new_problem(&t, N, 3 * N + 2, 0);
+    for (int32_t u = 0; u < N; u++)
+        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < N; v++)
+            add_entry(&p, u, v, v < u ? 4 : v == u ? 1 : 0.01);
+    add_tie(&p, 0, -1);
+    assert_solves(&t, &p);
+    assert_int_equal(stat_of(&t, "factorizations"), 2);
+    assert_int_equal(stat_of(&t, "matched"), 1);
+    close_bench(&t);
+}
+
 static void a_complement_waits_for_the_probe(void **state) {
     bench t = open_bench(state);
     problem p = recurrence_problem(&t, 100);
@@ -194,6 +210,25 @@ static void growth_is_met_by_strict_pivoting(void **state) {
     close_bench(&t);
 }
 
+/* The last row and column are the sums of the others. Small pivots leave such rounding errors that
+ * about every third factor alone looks merely ill-conditioned. */
+static void growth_hides_no_singularity(void **state) {
+    bench t = open_bench(state);
+    assert_ok(&t, mfs_set(t.solver, "matching", "never"));
+    assert_ok(&t, mfs_set(t.solver, "pivot_threshold", "0"));
+    for (int sample = 0; sample < (is_slow(t.memory.on) ? 2 : 8); sample++) {
+        const problem grid = grid_problem(&t, 8, GRID_GENERAL, 1e-4, 0);
+        problem p = new_problem(&t, grid.n + 1, 4 * grid.count, 0);
+        for (int32_t k = 0; k < grid.count; k++)
+            for (int i = 0; i < 4; i++)
+                add_entry(&p, i / 2 ? grid.n : grid.row[k], i % 2 ? grid.n : grid.column[k],
+                          grid.values[k]);
+        double *b = random_vectors(&t, &p, 1);
+        assert_outcome(&t, solve_problem(&t, &p, b, b), MFS_SINGULAR, "free");
+    }
+    close_bench(&t);
+}
+
 /* The shift is an eigenvalue of the second difference, up to rounding. */
 static void inverse_iteration_works_with_a_raised_limit(void **state) {
     enum { N = 100, MODE = 30 };
@@ -226,6 +261,8 @@ int main(void) {
         cmocka_unit_test(growth_is_not_taken_for_singularity),
         cmocka_unit_test(growth_is_met_by_strict_pivoting),
         cmocka_unit_test(inverse_iteration_works_with_a_raised_limit),
+        cmocka_unit_test(a_matching_comes_before_the_verdict),
+        cmocka_unit_test(growth_hides_no_singularity),
     };
     return run_on_every_backend(tests);
 }
