@@ -200,6 +200,15 @@ static void writes_a_null_space(void **state) {
     assert_string_equal(get_text("z"), ARRAY "real general\n3 0\n");
 }
 
+/* The second row adds up to a rounding error. */
+static void finds_a_null_space_without_a_load(void **state) {
+    (void)state;
+    put_text("rod", SYMMETRIC_3 "1 1 0.1\n2 1 -0.1\n2 2 0.3\n3 2 -0.2\n3 3 0.2\n");
+    run(MFSOLVE "rod --null-space z", 0);
+    assert_contains(get_text("out"), "A times a fixed random vector");
+    assert_contains(get_text("out"), "dimension 1");
+}
+
 static void writes_an_ordering_that_it_reads_back(void **state) {
     (void)state;
     put_text("pattern", COORDINATE "pattern symmetric\n3 3 2\n2 1\n3 2\n");
@@ -362,6 +371,7 @@ int main(void) {
         cmocka_unit_test_setup(mixes_real_and_complex, put_system),
         cmocka_unit_test_setup(condenses_onto_kept_unknowns, put_system),
         cmocka_unit_test_setup(writes_a_null_space, put_system),
+        cmocka_unit_test(finds_a_null_space_without_a_load),
         cmocka_unit_test_setup(writes_an_ordering_that_it_reads_back, put_system),
         cmocka_unit_test_setup(refuses_bad_usage, put_system),
         cmocka_unit_test_setup(failures_leave_the_earlier_file, put_system),

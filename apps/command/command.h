@@ -83,9 +83,9 @@ void print_summary(FILE *to, const job *j, medium where);
 /* The flags of the solves. */
 unsigned operation_of(const request *asked);
 
-/* Makes b = A 1, or the like for the transposed or adjoint operation. */
-mfs_status multiply_ones(const triplets *a, unsigned operation, int threads, vectors *b,
-                         failure *error);
+/* Makes b = A x, or the like for the transposed or adjoint operation. */
+typedef enum { ONES, SCATTERED } stand_in;
+bool make_side(job *j, stand_in x, int threads);
 double distance_from_ones(const vectors *x);
 
 /* For right-hand sides whose field is not the matrix's. */

@@ -25,15 +25,10 @@ static bool read_sides(job *j) {
         return give_up(
             j, j->matrix, MFS_BAD_INPUT,
             "the file holds a pattern with no values, which only --analyse-only can use");
-    const char *ones = j->asked.transposed ? "A^T times ones"
-                       : j->asked.adjoint  ? "A^H times ones"
-                                           : "A times ones";
-    j->from_ones = !path && !j->b.values;
-    j->sides = path ? shown(path) : j->from_ones ? ones : "from the matrix file";
+    j->sides = path ? shown(path) : "from the matrix file";
     if (path)
         return passed(j, j->sides, read_vectors(from(j, IN_SIDES), &j->a, &j->b, &j->error));
-    return !j->from_ones ||
-           !multiply_ones(&j->a, operation_of(&j->asked), reading_threads(j), &j->b, &j->error);
+    return j->b.values || make_side(j, ONES, reading_threads(j));
 }
 
 static bool read_order(job *j) {

@@ -14,8 +14,13 @@ static void add(double *sum, double *lost, double value) {
     *sum = next;
 }
 
+/* 1, 2, 4 or 8 in no pattern. Powers of two keep the products exact. */
+static double element_of(stand_in x, int64_t index) {
+    return x == ONES ? 1 : 1 << ((uint32_t)index * 0x9e3779b9U >> 30);
+}
+
 /* Sums the rows from first up to end, each in the order of the file. */
-static void sum_rows(const triplets *a, unsigned operation, int64_t first, int64_t end,
+static void sum_rows(const triplets *a, unsigned operation, stand_in x, int64_t first, int64_t end,
                      double *sum) {
     const int32_t *row = operation ? a->column : a->row, *column = operation ? a->row : a->column;
     double *lost = sum + (int64_t)a->rows * a->width;
@@ -27,27 +32,36 @@ static void sum_rows(const triplets *a, unsigned operation, int64_t first, int64
             double value = a->values[k * a->width + part];
             value = operation == MFS_ADJOINT && part ? -value : value;
             if (has_i)
-                add(&sum[i * a->width + part], &lost[i * a->width + part], value);
+                add(&sum[i * a->width + part], &lost[i * a->width + part],
+                    value * element_of(x, j));
             if (has_j)
                 add(&sum[j * a->width + part], &lost[j * a->width + part],
-                    a->symmetry == HERMITIAN && part ? -value : value);
+                    (a->symmetry == HERMITIAN && part ? -value : value) * element_of(x, i));
         }
     }
     for (int64_t i = first * a->width; i < end * a->width; i++)
         sum[i] += lost[i];
 }
 
-mfs_status multiply_ones(const triplets *a, unsigned operation, int threads, vectors *b,
-                         failure *error) {
-    *b = (vectors){a->rows, 2, a->width, NULL};
-    if (make_zeros(b, error))
-        return error->status;
-    b->count = 1;
+bool make_side(job *j, stand_in x, int threads) {
+    static const char *const names[][3] = {
+        [ONES] = {"A times ones", "A^T times ones", "A^H times ones"},
+        [SCATTERED] = {"A times a fixed random vector", "A^T times a fixed random vector",
+                       "A^H times a fixed random vector"}};
+    const triplets *a = &j->a;
+    const unsigned operation = operation_of(&j->asked);
+    j->sides = names[x][j->asked.adjoint ? 2 : j->asked.transposed];
+    j->from_ones = x == ONES;
+    free(j->b.values);
+    j->b = (vectors){a->rows, 2, a->width, NULL};
+    if (make_zeros(&j->b, &j->error))
+        return false;
+    j->b.count = 1;
     threads = a->count > SERIAL_ENTRIES ? threads : 1;
 #pragma omp parallel for num_threads(threads)
     for (int64_t t = 0; t < threads; t++)
-        sum_rows(a, operation, t * a->rows / threads, (t + 1) * a->rows / threads, b->values);
-    return MFS_OK;
+        sum_rows(a, operation, x, t * a->rows / threads, (t + 1) * a->rows / threads, j->b.values);
+    return true;
 }
 
 double distance_from_ones(const vectors *x) {

@@ -40,6 +40,12 @@ static double median(double *times, int count) {
     return (times[count / 2] + times[(count - 1) / 2]) / 2;
 }
 
+/* Ones are a null vector of most floating structures, and A times them is mere rounding. */
+static bool suit_side_to_rank(job *j) {
+    return !j->from_ones || j->kept || number(j, "rank") == j->a.rows ||
+           make_side(j, SCATTERED, j->asked.threads);
+}
+
 static bool factor_and_solve(job *j) {
     int repeat = j->asked.repeat;
     j->x = j->b;
@@ -52,7 +58,7 @@ static bool factor_and_solve(job *j) {
     for (int i = 0; solved && i < repeat; i++) {
         if (repeat > 1)
             show_progress("repeat", (double)i / repeat);
-        solved = reached(j, FACTORED, mfs_factor(j->solver, j->a.values)) &&
+        solved = reached(j, FACTORED, mfs_factor(j->solver, j->a.values)) && suit_side_to_rank(j) &&
                  reached(j, SOLVED,
                          (j->kept ? mfs_condense
                                   : mfs_solve_many)(j->solver, j->b.count, j->b.values, j->b.n,
@@ -74,7 +80,7 @@ bool solve(job *j) {
     if ((j->b.width != j->a.width && convert_vectors(&j->b, split ? SPLIT : WIDEN, &j->error)) ||
         !factor_and_solve(j) || (split && convert_vectors(&j->x, JOIN, &j->error)))
         return false;
-    if (j->from_ones && !j->kept && number(j, "rank") == j->a.rows)
+    if (j->from_ones && !j->kept)
         j->error_from_ones = distance_from_ones(&j->x);
     return true;
 }
