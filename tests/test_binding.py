@@ -250,7 +250,7 @@ class Calls(unittest.TestCase):
             self.assertEqual(set(declared) - set(re.findall(r"mfs_\w+", text)), unneeded)
 
     def test_options_statistics_orderings_and_tree(self) -> None:
-        solver = mfsolve.Solver(backend="cpu", threads=1)
+        solver = mfsolve.Solver(backend="cpu", threads=1, profile=False)
         self.assertIsNone(solver.stat("n"))
         solver.set_ordering(np.arange(N)[::-1])
         solver.analyse(matrix(1, 1))
@@ -268,6 +268,7 @@ class Calls(unittest.TestCase):
             ("unknown statistic", lambda: solver.stat("colour")),
             ("square", lambda: solver.analyse(a[1:])),
             ("beyond the range", lambda: solver.set_ordering(np.arange(N) + 2**32)),
+            ("mask", lambda: solver.set_schur(np.arange(N) < 3)),
             ("values has the shape", lambda: solver.factor(a.data[1:])),
             ("values has the shape", lambda: solver.factor_batch(a.data)),
             ("elements have 4", lambda: solver.analyse_elements(2, [[0, 1]], [1.0, 2, 3])),

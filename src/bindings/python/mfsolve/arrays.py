@@ -157,6 +157,8 @@ def packed(name: str, array: Array, dtype: Dtype, layout: Layout = "C") -> Array
     if family.is_packed(array, dtype, layout):
         return array
     given, is_empty = family.dtype(array), 0 in array.shape
+    if dtype == INDEX and str(array.dtype).endswith("bool"):
+        raise BadInputError(f"{name} is a mask, but must hold indices")
     if not (is_empty or np.can_cast(given, dtype, "same_kind")):
         raise BadInputError(f"{name} holds {array.dtype}, but must hold {dtype}")
     may_overflow = dtype == INDEX and not is_empty and not np.can_cast(given, dtype)

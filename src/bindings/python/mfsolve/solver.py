@@ -85,7 +85,8 @@ class Solver:
         """Sets options; mfsolve.options() lists them."""
         with self._turn:
             for name, value in options.items():
-                self._call("mfs_set", name.encode(), str(value).encode())
+                text = ("off", "on")[value] if isinstance(value, bool) else str(value)
+                self._call("mfs_set", name.encode(), text.encode())
 
     def set_progress(self, listener: Listener | None) -> None:
         """Long calls report to listener(stage, fraction). It cancels by returning True."""
