@@ -8,6 +8,7 @@
 struct pinned_ring {
     enum { SLOTS = 4 };
     char *memory;
+    size_t slot_bytes, moved;
     bool is_mapped; // it comes from map_pinned
     cudaEvent_t drained[SLOTS];
     int slot;    // the one in use

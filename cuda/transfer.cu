@@ -6,17 +6,19 @@
 #include "backend/host.h"
 #include "backend/portable.h"
 
-// Every handle pays 0.4 ms to pin a MiB, and a ring of four times the size moves no more.
-constexpr size_t SLOT_BYTES = 512 << 10, RING_BYTES = pinned_ring::SLOTS * SLOT_BYTES;
+// Pinning a MiB takes 0.4 ms, and each slot's worth 10 microseconds of calls. So a ring starts with
+// narrow slots, and gets wide ones once it has moved enough to repay them.
+constexpr size_t NARROW_SLOT = 512 << 10, WIDE_SLOT = 4 << 20, REPAID_BYTES = 128 << 20;
 
 void open_ring(backend *on) {
     pinned_ring &ring = cuda_of(on)->ring;
     for (cudaEvent_t &event : ring.drained)
         succeeded(on, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    ring.memory = (char *)map_pinned(on->gpu, RING_BYTES);
+    ring.slot_bytes = NARROW_SLOT;
+    ring.memory = (char *)map_pinned(on->gpu, ring.SLOTS * ring.slot_bytes);
     ring.is_mapped = ring.memory != nullptr;
     if (!ring.is_mapped)
-        succeeded(on, cudaMallocHost((void **)&ring.memory, RING_BYTES));
+        succeeded(on, cudaMallocHost((void **)&ring.memory, ring.SLOTS * ring.slot_bytes));
 }
 
 void close_ring(backend *on) {
@@ -25,28 +27,42 @@ void close_ring(backend *on) {
         if (event)
             cudaEventDestroy(event);
     if (ring.is_mapped)
-        unmap_pinned(ring.memory, RING_BYTES);
+        unmap_pinned(ring.memory, ring.SLOTS * ring.slot_bytes);
     else if (ring.memory)
         cudaFreeHost(ring.memory);
+}
+
+static const pinned_ring &ring_for(backend *on, size_t bytes) {
+    pinned_ring &ring = cuda_of(on)->ring;
+    const bool is_due = ring.moved < REPAID_BYTES && ring.moved + bytes >= REPAID_BYTES;
+    ring.moved += bytes;
+    if (is_due && ring.is_mapped && succeeded(on, cudaStreamSynchronize(cuda_of(on)->stream)))
+        if (void *wide = map_pinned(on->gpu, ring.SLOTS * WIDE_SLOT)) {
+            unmap_pinned(ring.memory, ring.SLOTS * ring.slot_bytes);
+            ring.memory = (char *)wide;
+            ring.slot_bytes = WIDE_SLOT;
+        }
+    return ring;
 }
 
 // Room that no queued copy uses. Small transfers share a slot, so they seldom wait.
 static char *reserve(backend *on, size_t bytes) {
     pinned_ring &ring = cuda_of(on)->ring;
-    if (ring.used + bytes > SLOT_BYTES) {
+    if (ring.used + bytes > ring.slot_bytes) {
         succeeded(on, cudaEventRecord(ring.drained[ring.slot], cuda_of(on)->stream));
         ring.slot = (ring.slot + 1) % ring.SLOTS;
         ring.used = 0;
         succeeded(on, cudaEventSynchronize(ring.drained[ring.slot]));
     }
-    char *room = ring.memory + ring.slot * SLOT_BYTES + ring.used;
+    char *room = ring.memory + ring.slot * ring.slot_bytes + ring.used;
     ring.used += ROUND_UP(bytes, 256);
     return room;
 }
 
 void cuda_upload(backend *on, void *to, const void *host, size_t bytes) {
-    for (size_t at = 0; at < bytes && !failed(on); at += SLOT_BYTES) {
-        const size_t piece = MIN(bytes - at, SLOT_BYTES);
+    const pinned_ring &ring = ring_for(on, bytes);
+    for (size_t at = 0; at < bytes && !failed(on); at += ring.slot_bytes) {
+        const size_t piece = MIN(bytes - at, ring.slot_bytes);
         char *room = reserve(on, piece);
         host_copy(on->threads, room, (const char *)host + at, piece);
         succeeded(on, cudaMemcpyAsync((char *)to + at, room, piece, cudaMemcpyHostToDevice,
@@ -56,22 +72,23 @@ void cuda_upload(backend *on, void *to, const void *host, size_t bytes) {
 
 // Queues the download of a slot's worth, at most, into the ring.
 static const char *fetch(backend *on, const char *from, size_t bytes) {
-    bytes = MIN(bytes, SLOT_BYTES);
+    bytes = MIN(bytes, cuda_of(on)->ring.slot_bytes);
     char *room = reserve(on, bytes);
     succeeded(on, cudaMemcpyAsync(room, from, bytes, cudaMemcpyDeviceToHost, cuda_of(on)->stream));
     return room;
 }
 
 void cuda_download(backend *on, void *host, const void *from, size_t bytes) {
-    const pinned_ring &ring = cuda_of(on)->ring;
+    const pinned_ring &ring = ring_for(on, bytes);
     const char *room = fetch(on, (const char *)from, bytes);
     size_t at = 0;
-    for (; bytes - at > SLOT_BYTES; at += SLOT_BYTES) {
+    for (; bytes - at > ring.slot_bytes; at += ring.slot_bytes) {
         const cudaEvent_t arrived = ring.drained[ring.slot]; // recorded as the next fetch moves on
-        const char *next = fetch(on, (const char *)from + at + SLOT_BYTES, bytes - at - SLOT_BYTES);
+        const char *next =
+            fetch(on, (const char *)from + at + ring.slot_bytes, bytes - at - ring.slot_bytes);
         if (!succeeded(on, cudaEventSynchronize(arrived)))
             return;
-        host_copy(on->threads, (char *)host + at, room, SLOT_BYTES);
+        host_copy(on->threads, (char *)host + at, room, ring.slot_bytes);
         room = next;
     }
     if (succeeded(on, cudaStreamSynchronize(cuda_of(on)->stream)))

@@ -74,10 +74,12 @@ static void teams_combine_their_lanes(void **state) {
     close_scope(&s);
 }
 
+/* The second round moves enough for a GPU to widen its ring. */
 static void transfers_keep_every_byte(void **state) {
     scope s = {.on = backend_of(state)};
     random_state r = {1};
-    for (int64_t bytes = 1; bytes < 50000000; bytes = 11 * bytes + 8) {
+    for (int64_t step = 0, bytes = 1;
+         step<17; step++, bytes = bytes> 5000000 ? 1 : 11 * bytes + 8) {
         uint64_t *sent = new_host_array(&s, bytes / 8 + 1, 8);
         for (int64_t i = 0; i <= bytes / 8; i++)
             sent[i] = random_bits(&r);
