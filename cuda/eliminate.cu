@@ -164,18 +164,8 @@ struct panel_task {
         sum.subtract((const pooled *)place_in_panel(), block_stride(f, at.column), false);
     }
 
-    // Makes sum minus the updated tile, unless the tile turns out to be idle.
-    __device__ bool update(panel_sum &sum) const {
-        if (at.is_head_start ? !has_head_start() : at.row < at.column && is_idle(await_columns(0)))
-            return false;
-        const int32_t end = at.column - at.is_head_start;
-        int32_t used = 0;
-        if (has_head_start() && !at.is_head_start) {
-            take_head_start(sum);
-            used = at.column - 1;
-        } else {
-            assemble(sum);
-        }
+    // Adds the products of the block columns [used, end), unless the tile turns out to be idle.
+    __device__ bool add_columns(panel_sum &sum, int32_t &used, int32_t end) const {
         while (used < end) {
             const int32_t known = await_columns(used), ready = MIN(known, end);
             if (is_idle(ready))
@@ -186,6 +176,26 @@ struct panel_task {
             used = ready;
         }
         return true;
+    }
+
+    // Makes sum minus the updated tile, likewise. A diagonal entry is far larger than its early
+    // updates, each of which would round it anew. So a diagonal tile is assembled late.
+    __device__ bool update(panel_sum &sum) const {
+        if (at.is_head_start ? !has_head_start() : at.row < at.column && is_idle(await_columns(0)))
+            return false;
+        const int32_t end = at.column - at.is_head_start;
+        const int32_t early = at.row == at.column ? end - LATE_COLUMNS : 0;
+        bool is_assembled = has_head_start() && !at.is_head_start;
+        int32_t used = is_assembled ? at.column - 1 : 0;
+        if (is_assembled)
+            take_head_start(sum);
+        while (add_columns(sum, used, is_assembled ? end : early)) {
+            if (is_assembled)
+                return true;
+            assemble(sum);
+            is_assembled = true;
+        }
+        return false;
     }
 
     __device__ void share_tile(const panel_sum &sum) const {

@@ -12,6 +12,9 @@ using panel_tile = tile_shape<BLOCK, BLOCK, 32, 32, 3, IS_COMPLEX ? 2 : 3>;
 // A panel tile multiplies by this many rows of the inverted block at a time, to save shared memory.
 constexpr int INVERSE_SLAB = IS_COMPLEX ? 16 : 32;
 
+// A diagonal tile is assembled before so many last block columns, while it would only wait for them.
+constexpr int LATE_COLUMNS = 2;
+
 // Contributions of small fronts are bound by latency, so they get the most resident blocks.
 using narrow_tile = tile_shape<BLOCK, BLOCK, 32, 32, 2, IS_COMPLEX ? 2 : 4>;
 
