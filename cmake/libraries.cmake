@@ -33,3 +33,9 @@ foreach(library mfsolve mfsolve_static)
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
+
+# Hopper's warpgroup products need its special target, which the driver prefers to the plain one.
+if(mfs_kernels STREQUAL "CUDA" AND CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)90(-real)?(;|$)")
+    set_property(SOURCE ${PROJECT_BINARY_DIR}/forms/cuda/contribute.cu.single.cu
+                 PROPERTY COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+endif()

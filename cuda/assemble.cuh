@@ -41,7 +41,7 @@ __device__ void map_children(const front_set &set, const front *f, int32_t first
 template <class Tile, front_form FORM>
 __device__ void subtract_child(const child_maps<Tile> &maps, int k, int side, fragment<Tile> &sum) {
     constexpr int ROWS = fragment<Tile>::ROWS, COLUMNS = fragment<Tile>::COLUMNS;
-    constexpr int GROUP = MIN(COLUMNS, LOADS_IN_FLIGHT / 4);
+    constexpr int GROUP = MAX(COLUMNS, LOADS_IN_FLIGHT) / 4;
     const pooled *contribution = maps.contribution[k];
     const int32_t order = maps.order[k];
     int32_t row[ROWS], any_row = -1;

@@ -6,6 +6,9 @@
 
 namespace {
 
+// Columns of a panel in one stage of a pipeline: about 17 kB for two operands of BLOCK rows.
+constexpr int CHUNK = 128 / sizeof(pooled);
+
 // The real (0) or imaginary (1) part of a scalar of any precision.
 template <class T>
 __device__ auto part_of(int part, T x) {
@@ -71,6 +74,10 @@ struct mma_operand<float, LINES> {
 };
 
 // Tensor cores cut their sums off, and that bias would add up. So they get only the short ones.
+__device__ inline void add_short_sum(float &total, float sum, int sign) {
+    total = fmaf(sum, (float)sign / (split_float::SCALE * split_float::SCALE), total);
+}
+
 __device__ inline void add_product(float (&c)[4], const mma_operand<float, 2> &a,
                                    const mma_operand<float, 1> &b, int sign) {
     float sum[4] = {};
@@ -79,7 +86,7 @@ __device__ inline void add_product(float (&c)[4], const mma_operand<float, 2> &a
     mma(sum, a.high, b.high);
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        c[i] = fmaf(sum[i], (float)sign / (split_float::SCALE * split_float::SCALE), c[i]);
+        add_short_sum(c[i], sum[i], sign);
 }
 
 #endif

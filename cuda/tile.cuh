@@ -2,11 +2,11 @@
 #pragma once
 #include "factor/panel.h"
 #include "products.cuh"
+#include "warpgroup.cuh"
+
+#include <type_traits>
 
 namespace {
-
-// Columns of a panel in one stage of the pipeline: about 17 kB for two operands of BLOCK rows.
-constexpr int CHUNK = 128 / sizeof(pooled);
 
 // Shared arrays get 32 bytes more per column, which spreads a fragment over all banks.
 template <class T>
@@ -23,6 +23,7 @@ struct tile_shape {
     static constexpr int ROWS = ROWS_, COLUMNS = COLUMNS_, STAGES = STAGES_, RESIDENT = RESIDENT_;
     static constexpr int WARP_ROWS = WARP_ROWS_, WARP_COLUMNS = WARP_COLUMNS_;
     static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLUMNS / WARP_COLUMNS);
+    static constexpr bool IS_WARPGROUP = WARP_COLUMNS == 128; // no lone warp could read that many
 };
 
 // A thread's entries of the tile: (row(i), column(j)) for i < ROWS and j < COLUMNS.
@@ -42,7 +43,8 @@ struct fragment {
         return warp_row() + threadIdx.x % 32 / 4 + 8 * i;
     }
     static __device__ int column(int j) {
-        return warp_column() + threadIdx.x % 4 * 2 + j / 2 * 8 + j % 2;
+        return warp_column() + (Tile::IS_WARPGROUP ? threadIdx.x % 4 + j * 4
+                                                   : threadIdx.x % 4 * 2 + j / 2 * 8 + j % 2);
     }
     __device__ scalar at(int i, int j) const {
         const int e = i % 2 * 2 + j % 2;
@@ -116,12 +118,21 @@ struct tile_lines {
     }
 };
 
+// Where a chunk of ROWS rows has its entries in shared memory.
+template <int ROWS>
+struct padded_chunk {
+    static constexpr int STRIDE = ROWS + PADDING<pooled>, SIZE = CHUNK * STRIDE, ALIGNMENT = 128;
+
+    static __device__ int at(int row, int k) {
+        return k * STRIDE + row;
+    }
+};
+
 // A thread's share of copying ROWS rows of a panel into shared memory, chunk after chunk. The lanes
 // of a column take whole cache lines, and one pointer serves all of a thread's copies.
-template <int ROWS, int THREADS, bool MAY_BE_LISTED>
+template <int ROWS, class Chunk, int THREADS, bool MAY_BE_LISTED>
 struct panel_reader {
     static constexpr int RUN = 16 / sizeof(pooled), LANES = MAX(THREADS / CHUNK, 8);
-    static constexpr int STRIDE = ROWS + PADDING<pooled>;
     const panel_scalar *next;
     int count; // from the thread's first row on
     const int32_t *listed;
@@ -141,12 +152,13 @@ struct panel_reader {
         if (!MAY_BE_LISTED || !listed) {
 #pragma unroll
             for (int r = 0; r < ROWS; r += LANES * RUN)
-                copy_async(to + r, from + r, r < wanted);
+                copy_async(to + Chunk::at(r, 0), from + r, r < wanted);
         } else {
 #pragma unroll 2
             for (int e = 0; e < ROWS / LANES; e++) {
                 const int r = e / RUN * LANES * RUN + e % RUN;
-                copy_earlier(to + r, from + (r < wanted ? listed[row() + r] : 0), r < wanted);
+                copy_earlier(to + Chunk::at(r, 0), from + (r < wanted ? listed[row() + r] : 0),
+                             r < wanted);
             }
         }
     }
@@ -155,7 +167,7 @@ struct panel_reader {
     __device__ void start(panel_scalar *chunk, int32_t columns, int32_t stride, int32_t advance) {
 #pragma unroll
         for (int k = 0; k < CHUNK; k += THREADS / LANES)
-            copy_column(chunk + (column() + k) * STRIDE + row(), next + k * stride,
+            copy_column(chunk + Chunk::at(row(), column()) + Chunk::at(0, k), next + k * stride,
                         column() + k < columns ? count : 0);
         next += advance;
     }
@@ -164,10 +176,11 @@ struct panel_reader {
 // The product P_side S P_other^T over a range of panel columns, for one tile of a front.
 template <class Tile, front_form FORM, bool MAY_BE_LISTED = false>
 struct panel_product {
-    using row_reader = panel_reader<Tile::ROWS, Tile::THREADS, MAY_BE_LISTED>;
-    using column_reader = panel_reader<Tile::COLUMNS, Tile::THREADS, MAY_BE_LISTED>;
-    struct alignas(128) stage {
-        panel_scalar rows[CHUNK * row_reader::STRIDE], columns[CHUNK * column_reader::STRIDE];
+    using row_chunk = padded_chunk<Tile::ROWS>;
+    using column_chunk =
+        std::conditional_t<Tile::IS_WARPGROUP, warpgroup_chunk, padded_chunk<Tile::COLUMNS>>;
+    struct alignas(column_chunk::ALIGNMENT) stage {
+        panel_scalar rows[row_chunk::SIZE], columns[column_chunk::SIZE];
         double roots[CHUNK];
     };
     using pipeline = stage[Tile::STAGES];
@@ -176,8 +189,8 @@ struct panel_product {
     pipeline &stages;
     const front *f;
     int32_t next, end, stride; // the next panel column to copy, and its block's stride
-    row_reader rows;
-    column_reader columns;
+    panel_reader<Tile::ROWS, row_chunk, Tile::THREADS, MAY_BE_LISTED> rows;
+    panel_reader<Tile::COLUMNS, column_chunk, Tile::THREADS, MAY_BE_LISTED> columns;
 
     // Fills the pipeline, so that the caller can hide the wait behind other work.
     __device__ panel_product(pipeline &stages, const front *f, int side, tile_lines row_lines,
@@ -207,32 +220,43 @@ struct panel_product {
         stride -= drops ? BLOCK : 0;
     }
 
-    static __device__ void add_step(fragment<Tile> &sum, const stage &from, int first) {
-        sum.add_products(
-            first, [&](int r, int k) { return from.rows[k * row_reader::STRIDE + r]; },
-            [&](int c, int k) { return from.columns[k * column_reader::STRIDE + c]; },
-            [&](int part, int k) {
-                const int sign = part && is_hermitian(FORM) ? -1 : 1;
-                return FORM == FORM_DEFINITE || from.roots[k] > 0 ? sign
-                       : from.roots[k] < 0                        ? -sign
-                                                                  : 0;
-            });
+    static __device__ int sign_at(const stage &from, int k) {
+        return FORM == FORM_DEFINITE || from.roots[k] > 0 ? 1 : from.roots[k] < 0 ? -1 : 0;
+    }
+
+    // One half of a chunk: of its depth, or for a warpgroup of its rows.
+    static __device__ void add_half(fragment<Tile> &sum, const stage &from, int half) {
+        const auto left = [&](int r, int k) { return from.rows[row_chunk::at(r, k)]; };
+        if constexpr (Tile::IS_WARPGROUP)
+            add_as_warpgroup(
+                sum, half, [&](int r, int k) { return with_sign(left(r, k), sign_at(from, k)); },
+                from.columns);
+        else
+            sum.add_products(
+                half * DEPTH, left,
+                [&](int c, int k) { return from.columns[column_chunk::at(c, k)]; },
+                [&](int part, int k) {
+                    return part && is_hermitian(FORM) ? -sign_at(from, k) : sign_at(from, k);
+                });
     }
 
     // A warp whose entries nobody needs only helps to copy.
     __device__ void add_to(fragment<Tile> &sum, bool is_needed) {
         int current = 0, vacant = Tile::STAGES - 1;
+        is_needed |= Tile::IS_WARPGROUP;
         for (int32_t left = end - next + vacant * CHUNK; left > 0; left -= CHUNK) {
             await_copies<Tile::STAGES - 2>();
+            if (Tile::IS_WARPGROUP)
+                show_to_warpgroup();
             __syncthreads();
             if (Tile::STAGES == 2)
                 start_chunk(stages[vacant]);
             if (is_needed)
-                add_step(sum, stages[current], 0);
+                add_half(sum, stages[current], 0);
             if (Tile::STAGES > 2) // behind the first products, while the tensor cores are busy
                 start_chunk(stages[vacant]);
-            if (CHUNK > DEPTH && is_needed && left > DEPTH)
-                add_step(sum, stages[current], DEPTH);
+            if (CHUNK > DEPTH && is_needed && (left > DEPTH || Tile::IS_WARPGROUP))
+                add_half(sum, stages[current], 1);
             vacant = current;
             current = current + 1 == Tile::STAGES ? 0 : current + 1;
         }

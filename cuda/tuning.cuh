@@ -12,7 +12,8 @@ using panel_tile = tile_shape<BLOCK, BLOCK, 32, 32, 3, IS_COMPLEX ? 2 : 3>;
 // A panel tile multiplies by this many rows of the inverted block at a time, to save shared memory.
 constexpr int INVERSE_SLAB = IS_COMPLEX ? 16 : 32;
 
-// A diagonal tile is assembled before so many last block columns, while it would only wait for them.
+// A diagonal tile is assembled before so many last block columns, while it would only wait for
+// them.
 constexpr int LATE_COLUMNS = 2;
 
 // Contributions of small fronts are bound by latency, so they get the most resident blocks.
@@ -20,7 +21,14 @@ using narrow_tile = tile_shape<BLOCK, BLOCK, 32, 32, 2, IS_COMPLEX ? 2 : 4>;
 
 // Warps of 64 x 32 keep shared memory off the critical path; two blocks hide each other's assembly.
 // Single sums take half the registers, so the tile is twice as wide.
-using wide_tile = tile_shape<WIDE_BLOCK, BLOCK << IS_SINGLE, 64, 32 << IS_SINGLE, 3, 2>;
+using plain_wide_tile = tile_shape<WIDE_BLOCK, BLOCK << IS_SINGLE, 64, 32 << IS_SINGLE, 3, 2>;
+using warpgroup_tile = tile_shape<WIDE_BLOCK, WIDE_BLOCK, 32, WIDE_BLOCK, 3, 2>;
+
+// The host knows only the plain one, and launches either under this name.
+struct wide_tile
+    : std::conditional_t<IS_SINGLE && HAS_WARPGROUP_MMA, warpgroup_tile, plain_wide_tile> {};
+static_assert(sizeof(panel_product<wide_tile, FORM_GENERAL>::pipeline) <=
+              sizeof(panel_product<plain_wide_tile, FORM_GENERAL>::pipeline));
 
 // A block draws several narrow tiles at once, as long as it still draws often enough to end with
 // the others.

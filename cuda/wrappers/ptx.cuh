@@ -2,9 +2,15 @@
 #pragma once
 #include <cstdint>
 
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define HAS_WARPGROUP_MMA 1
+#else
+#define HAS_WARPGROUP_MMA 0
+#endif
+
 // The block's dynamic shared memory. Copies to a place off a 32-byte boundary fetch sectors twice.
 __device__ inline void *shared_memory() {
-    extern __shared__ __align__(128) char memory[];
+    extern __shared__ __align__(HAS_WARPGROUP_MMA ? 1024 : 128) char memory[];
     return memory;
 }
 
@@ -81,6 +87,47 @@ __device__ inline void mma(float (&c)[4], const unsigned (&a)[4], const unsigned
             "{%0,%1,%2,%3};"
             : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
             : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(b[i]));
+#endif
+}
+
+#if HAS_WARPGROUP_MMA
+#define WARPGROUP_STEP(a, b, adds)                                                                 \
+    "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7, %8, "    \
+    "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "    \
+    "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "   \
+    "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, "   \
+    "%63}, " a ", " b ", " adds ", 1, 1, 1;"
+#define FOUR(mode, x) mode((x)[0]), mode((x)[1]), mode((x)[2]), mode((x)[3])
+#define SIXTEEN(mode, x)                                                                           \
+    FOUR(mode, (x)[0]), FOUR(mode, (x)[1]), FOUR(mode, (x)[2]), FOUR(mode, (x)[3])
+
+// c = (a[0] + a[2]) b0 + (a[1] + a[3]) b1, in the order of a, for all four warps of the block at
+// once. Each a[i] and c[j] lies as for `mma`. b0 and b1 are the rows 0 to 15 and 16 to 31 of 32 x
+// 128 halves in shared memory: two slabs of 64 columns, each by rows of 128 bytes from a multiple
+// of 1024 on, with piece p of 16 bytes of row k in the place p ^ k % 8.
+__device__ inline void warpgroup_mma(float (&c)[16][4], const unsigned *const (&a)[4],
+                                     const void *b) {
+    constexpr uint64_t SWIZZLED = 1ULL << 62, EIGHT_ROWS = 1024 / 16, SLAB = 4 * EIGHT_ROWS;
+    const uint64_t b0 =
+        SWIZZLED | EIGHT_ROWS << 32 | SLAB << 16 | (uint32_t)__cvta_generic_to_shared(b) / 16;
+    // clang-format off
+    asm volatile("wgmma.fence.sync.aligned;"
+                 WARPGROUP_STEP("{%64, %65, %66, %67}", "%80", "0")
+                 WARPGROUP_STEP("{%68, %69, %70, %71}", "%81", "1")
+                 WARPGROUP_STEP("{%72, %73, %74, %75}", "%80", "1")
+                 WARPGROUP_STEP("{%76, %77, %78, %79}", "%81", "1")
+                 "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
+                 : SIXTEEN("=f", c), SIXTEEN("=f", c + 4), SIXTEEN("=f", c + 8), SIXTEEN("=f", c + 12)
+                 : SIXTEEN("r", a), "l"(b0), "l"(b0 + 2 * EIGHT_ROWS)
+                 : "memory");
+    // clang-format on
+}
+#endif
+
+// Lets warpgroup_mma, after the next barrier, see what this thread has put in shared memory.
+__device__ inline void show_to_warpgroup() {
+#if HAS_WARPGROUP_MMA
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif
 }
 

@@ -179,12 +179,12 @@ void run_grid(unsigned blocks, unsigned threads, size_t shared_bytes, kernel_cal
     blockDim = threads;
     threadIdx.y = threadIdx.z = blockIdx.y = blockIdx.z = 0;
     block.call = call;
-    block.shared = operator new(shared_bytes);
+    block.shared = operator new(shared_bytes, std::align_val_t(1024));
     for (blockIdx.x = 0; blockIdx.x < blocks; blockIdx.x++) {
         spoil(block.shared, shared_bytes);
         run_block();
     }
-    operator delete(block.shared);
+    operator delete(block.shared, std::align_val_t(1024));
     hide_host_arrays(call.arguments, call.argument_bytes, false);
 }
 

@@ -57,6 +57,30 @@ inline void mma(float (&c)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
         c[i] = (float)sum[i];
 }
 
+#define HAS_WARPGROUP_MMA 1
+
+inline void warpgroup_mma(float (&c)[16][4], const unsigned *const (&a)[4], const void *b) {
+    if ((uintptr_t)b % 1024 != 0)
+        shim::stop("warpgroup_mma needs an aligned operand");
+    const auto pair_at = [&](int k, int column) {
+        const auto half_at = [&](int row) {
+            return (
+                (const uint16_t *)b)[column / 64 * 2048 + row * 64 + (column % 64 ^ row % 8 * 8)];
+        };
+        return half_at(k) | (unsigned)half_at(k + 1) << 16;
+    };
+    memset(c, 0, sizeof c);
+    for (int e = 0; e < 4 * 16; e++) {
+        const int k = e / 16 % 2 * 16 + threadIdx.x % 4 * 2,
+                  column = e % 16 * 8 + threadIdx.x % 32 / 4;
+        const unsigned *left = a[e / 16];
+        mma(c[e % 16], {left[0], left[1], left[2], left[3]},
+            {pair_at(k, column), pair_at(k + 8, column)});
+    }
+}
+
+inline void show_to_warpgroup() {}
+
 inline void copy_async(void *to, const void *from, bool wanted) {
     shim::start_copy(to, wanted ? from : nullptr, 16);
 }
