@@ -72,6 +72,10 @@ struct panel_task {
         return (int32_t *)f->record;
     }
 
+    __device__ bool is_awaited() const {
+        return left + BLOCK < f->pivots;
+    }
+
     // The diagonal tile of LU also holds the start of the border, in both directions.
     __device__ int columns() const {
         return FORM == FORM_GENERAL && at.row == at.column ? rows : width;
@@ -219,7 +223,7 @@ struct panel_task {
                 progress->outstanding = working;
                 progress->accepted = width;
             }
-        } else if (at.column == 0) {
+        } else if (at.column == 0 && is_awaited()) {
             for (int32_t row = threadIdx.x; row * BLOCK < height_of(f); row += THREADS)
                 finished()[row] = 0;
         }
@@ -312,7 +316,7 @@ struct panel_task {
         if (accepted < width)
             atomicMin(&progress->accepted, accepted);
         __syncthreads();
-        if (!PIVOTS && threadIdx.x == 0)
+        if (!PIVOTS && threadIdx.x == 0 && is_awaited())
             store_release(finished() + at.row, at.column + 1);
     }
 

@@ -100,10 +100,11 @@ PORTABLE uint8_t *pivot_steps(const front *f, front_form form, int side) {
     return (uint8_t *)pivot_ranks(f, sides_of(form)) + (int64_t)side * f->pivots;
 }
 
-/* A definite front keeps one counter per BLOCK rows instead, for kernels that share it. */
+/* A definite front keeps a counter per BLOCK rows instead, for its later blocks to wait on. */
 PORTABLE int64_t list_bytes(const front *f, front_form form) {
-    const int64_t bytes = form == FORM_DEFINITE ? (int64_t)4 * (height_of(f) / BLOCK + 2)
-                                                : (int64_t)(8 + 9 * sides_of(form)) * f->pivots;
+    const int64_t counters = blocks_of(f) > 1 ? DIVIDE_UP(height_of(f), BLOCK) : 0;
+    const int64_t bytes =
+        form == FORM_DEFINITE ? 4 * counters : (int64_t)(8 + 9 * sides_of(form)) * f->pivots;
     return ROUND_UP(bytes, CACHE_LINE);
 }
 
