@@ -11,12 +11,13 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# Relative paths let different checkouts share cached objects.
+# Relative paths let different checkouts share cached objects. The cache must hash whole headers,
+# since its preprocessor would see the code of only one GPU.
 find_program(MFS_CCACHE ccache)
 if(MFS_CCACHE AND PROJECT_IS_TOP_LEVEL)
     foreach(language C CXX CUDA)
         set(CMAKE_${language}_COMPILER_LAUNCHER
-            env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${MFS_CCACHE})
+            env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 ${MFS_CCACHE})
     endforeach()
 endif()
 
