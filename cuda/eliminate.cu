@@ -16,7 +16,7 @@ constexpr int THREADS = panel_tile::THREADS, SLAB_STRIDE = INVERSE_SLAB + 4;
 using panel_sum = fragment<panel_tile>;
 
 // The inverse of a block may be large, so its products stay in double precision.
-using inverse_sum = fragment<panel_tile, double>;
+using inverse_sum = fragment<inverse_tile, double>;
 
 // In blocks. A tile above the diagonal continues the rows that failed in its block, if any did.
 // A head start updates the next diagonal block as far as it can. That block is then ready long
@@ -280,7 +280,7 @@ struct panel_task {
                 load_slab(first + INVERSE_SLAB, share);
             // Without pivoting the inverse is upper triangular.
             const int depth =
-                PIVOTS ? width : MIN(width, sum.warp_column() + panel_tile::WARP_COLUMNS);
+                PIVOTS ? width : MIN(width, sum.warp_column() + inverse_tile::WARP_COLUMNS);
             if (sum.warp_row() < rows && sum.warp_column() < width)
                 for (int k = first; k < MIN(depth, first + INVERSE_SLAB); k += 8)
                     sum.add_products(

@@ -23,7 +23,14 @@ struct tile_shape {
     static constexpr int ROWS = ROWS_, COLUMNS = COLUMNS_, STAGES = STAGES_, RESIDENT = RESIDENT_;
     static constexpr int WARP_ROWS = WARP_ROWS_, WARP_COLUMNS = WARP_COLUMNS_;
     static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLUMNS / WARP_COLUMNS);
-    static constexpr bool IS_WARPGROUP = WARP_COLUMNS == 128; // no lone warp could read that many
+    static constexpr bool IS_WARPGROUP = false;
+};
+
+// Four warps that take whole rows, and multiply together; see warpgroup.cuh.
+template <class Tile>
+struct warpgroup_shape : tile_shape<Tile::ROWS, Tile::COLUMNS, Tile::ROWS / 4, Tile::COLUMNS,
+                                    Tile::STAGES, Tile::RESIDENT> {
+    static constexpr bool IS_WARPGROUP = true;
 };
 
 // A thread's entries of the tile: (row(i), column(j)) for i < ROWS and j < COLUMNS.
@@ -177,12 +184,16 @@ struct panel_reader {
 template <class Tile, front_form FORM, bool MAY_BE_LISTED = false>
 struct panel_product {
     using row_chunk = padded_chunk<Tile::ROWS>;
-    using column_chunk =
-        std::conditional_t<Tile::IS_WARPGROUP, warpgroup_chunk, padded_chunk<Tile::COLUMNS>>;
+    using column_chunk = std::conditional_t<Tile::IS_WARPGROUP, warpgroup_chunk<Tile::COLUMNS>,
+                                            padded_chunk<Tile::COLUMNS>>;
     struct alignas(column_chunk::ALIGNMENT) stage {
         panel_scalar rows[row_chunk::SIZE], columns[column_chunk::SIZE];
         double roots[CHUNK];
     };
+    static_assert(sizeof(stage) <=
+                      sizeof(panel_scalar[row_chunk::SIZE + padded_chunk<Tile::COLUMNS>::SIZE]) +
+                          ROUND_UP(sizeof(double[CHUNK]), 128),
+                  "the host provides for padded chunks");
     using pipeline = stage[Tile::STAGES];
     static constexpr int DEPTH = fragment<Tile>::DEPTH;
 
@@ -224,7 +235,7 @@ struct panel_product {
         return FORM == FORM_DEFINITE || from.roots[k] > 0 ? 1 : from.roots[k] < 0 ? -1 : 0;
     }
 
-    // One half of a chunk: of its depth, or for a warpgroup of its rows.
+    // One half of a chunk: of its depth, or for a warpgroup 16 of each warp's rows.
     static __device__ void add_half(fragment<Tile> &sum, const stage &from, int half) {
         const auto left = [&](int r, int k) { return from.rows[row_chunk::at(r, k)]; };
         if constexpr (Tile::IS_WARPGROUP)
@@ -255,7 +266,8 @@ struct panel_product {
                 add_half(sum, stages[current], 0);
             if (Tile::STAGES > 2) // behind the first products, while the tensor cores are busy
                 start_chunk(stages[vacant]);
-            if (CHUNK > DEPTH && is_needed && (left > DEPTH || Tile::IS_WARPGROUP))
+            if (Tile::IS_WARPGROUP ? Tile::WARP_ROWS > 16
+                                   : CHUNK > DEPTH && is_needed && left > DEPTH)
                 add_half(sum, stages[current], 1);
             vacant = current;
             current = current + 1 == Tile::STAGES ? 0 : current + 1;

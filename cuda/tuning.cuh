@@ -5,9 +5,16 @@
 
 namespace {
 
+// A warpgroup's tile where there is one. The host knows only the plain tile: it launches either
+// under this name, and with that one's shared memory.
+template <class Plain>
+struct fastest : std::conditional_t<IS_SINGLE && !IS_COMPLEX && HAS_WARPGROUP_MMA,
+                                    warpgroup_shape<Plain>, Plain> {};
+
 // Panel tiles are square, so that a row of tiles waits for one counter. Several must be resident to
 // hide each other's assembly and waiting. Complex sums take twice the registers.
-using panel_tile = tile_shape<BLOCK, BLOCK, 32, 32, 3, IS_COMPLEX ? 2 : 3>;
+using inverse_tile = tile_shape<BLOCK, BLOCK, 32, 32, 3, IS_COMPLEX ? 2 : 3>;
+using panel_tile = fastest<inverse_tile>;
 
 // A panel tile multiplies by this many rows of the inverted block at a time, to save shared memory.
 constexpr int INVERSE_SLAB = IS_COMPLEX ? 16 : 32;
@@ -21,14 +28,7 @@ using narrow_tile = tile_shape<BLOCK, BLOCK, 32, 32, 2, IS_COMPLEX ? 2 : 4>;
 
 // Warps of 64 x 32 keep shared memory off the critical path; two blocks hide each other's assembly.
 // Single sums take half the registers, so the tile is twice as wide.
-using plain_wide_tile = tile_shape<WIDE_BLOCK, BLOCK << IS_SINGLE, 64, 32 << IS_SINGLE, 3, 2>;
-using warpgroup_tile = tile_shape<WIDE_BLOCK, WIDE_BLOCK, 32, WIDE_BLOCK, 3, 2>;
-
-// The host knows only the plain one, and launches either under this name.
-struct wide_tile
-    : std::conditional_t<IS_SINGLE && HAS_WARPGROUP_MMA, warpgroup_tile, plain_wide_tile> {};
-static_assert(sizeof(panel_product<wide_tile, FORM_GENERAL>::pipeline) <=
-              sizeof(panel_product<plain_wide_tile, FORM_GENERAL>::pipeline));
+using wide_tile = fastest<tile_shape<WIDE_BLOCK, BLOCK << IS_SINGLE, 64, 32 << IS_SINGLE, 3, 2>>;
 
 // A block draws several narrow tiles at once, as long as it still draws often enough to end with
 // the others.

@@ -6,9 +6,10 @@
 
 namespace {
 
-// A chunk of 128 rows as warpgroup_mma takes it. Depths go in the order of an mma_operand.
+// A chunk of ROWS rows as warpgroup_mma takes it. Depths go in the order of an mma_operand.
+template <int ROWS>
 struct warpgroup_chunk {
-    static constexpr int LINE = 32, SIZE = CHUNK * 128, ALIGNMENT = 1024;
+    static constexpr int LINE = 32, SIZE = CHUNK * ROWS, ALIGNMENT = 1024;
 
     static __device__ int at(int row, int k) {
         const int line = k / 16 * 16 + k % 4 * 2 + k / 8 % 2 + k / 4 % 2 * 8;
@@ -30,7 +31,7 @@ __device__ void add_as_warpgroup(Fragment &sum, int m, Left left, const panel_sc
     for (int first = 0; first < Fragment::COLUMNS; first += 16) {
         float c[16][4];
         warpgroup_mma(c, {a[0].low, a[1].low, a[0].high, a[1].high},
-                      right + warpgroup_chunk::at(4 * first, 0));
+                      right + warpgroup_chunk<4 * Fragment::COLUMNS>::at(4 * first, 0));
 #pragma unroll
         for (int e = 0; e < 32; e++) {
             const int j = first + e / 2, i = e % 2;
