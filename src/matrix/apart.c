@@ -21,10 +21,10 @@ TEAM_STEP(cut_ties, parting, d, u) {
         is_beside_fixed |= !is_row_apart && is_fixed(&d.m, v);
     }
     is_beside_fixed = team_max(is_beside_fixed);
-    if (TEAM_LANE == 0) {
+    if (TEAM_LANE == 0)
         d.root[u] = is_row_kept ? 1 : d.whole.root[u];
+    if (TEAM_LANE == 0 && d.m.fixed_count > 0)
         d.m.is_beside_fixed[u] = (uint8_t)is_beside_fixed;
-    }
 }
 
 /* The largest tie in row or column u, under the others' scaling. Two kept unknowns share theirs. */

@@ -58,20 +58,29 @@ static uint64_t fingerprint_of(scope *owner, int32_t n, const preparation *p) {
     return sum;
 }
 
-void load_values(scope *owner, scaled_matrix *m, const double *given) {
+/* A matrix that is flagged as symmetric has one scaling, and no fixed unknowns. */
+static void provide_arrays(scope *owner, scaled_matrix *m) {
+    const int32_t n = m->a.n;
+    const bool is_flagged = m->map.flags & (MFS_SYMMETRIC | MFS_HERMITIAN);
     if (!m->values)
         m->values = new_array(owner, m->a.count, value_bytes(m));
-    double **vectors[] = {&m->scale[ROWS], &m->scale[COLUMNS], &m->row_norm[EQUILIBRATED],
-                          &m->row_norm[AS_GIVEN]};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+    double **vectors[] = {&m->row_norm[EQUILIBRATED], &m->row_norm[AS_GIVEN], &m->scale[ROWS],
+                          &m->scale[COLUMNS]};
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors - is_flagged; i++)
         if (!*vectors[i])
-            *vectors[i] = new_array(owner, m->a.n, sizeof(double));
+            *vectors[i] = new_array(owner, n, sizeof(double));
     if (!m->weight)
-        m->weight = new_array(owner, m->a.n, sizeof(float));
-    if (!m->is_fixed)
-        m->is_fixed = new_array(owner, m->a.n, 1);
-    if (!m->is_beside_fixed)
-        m->is_beside_fixed = new_array(owner, m->a.n, 1);
+        m->weight = new_array(owner, n, sizeof(float));
+    if (is_flagged)
+        m->scale[COLUMNS] = m->scale[ROWS];
+    if (!is_flagged && !m->is_fixed)
+        m->is_fixed = new_array(owner, n, 1);
+    if (!is_flagged && !m->is_beside_fixed)
+        m->is_beside_fixed = new_array(owner, n, 1);
+}
+
+void load_values(scope *owner, scaled_matrix *m, const double *given) {
+    provide_arrays(owner, m);
     m->is_scaled = false;
     if (!failed(owner->on))
         BY_TYPE(m->is_complex, gather_values)(owner->on, &m->a, &m->map, given, m->values);

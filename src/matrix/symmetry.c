@@ -128,7 +128,7 @@ entry_sizes TYPED(examine_values)(scope *owner, scaled_matrix *m) {
             d.size[side] = IS_COMPLEX ? new_array(owner, m->a.count, sizeof(double))
                                       : (double *)d.values[side];
         d.largest = new_array(owner, n, sizeof(double));
-        d.is_fixed = m->map.flags & (MFS_SYMMETRIC | MFS_HERMITIAN) ? NULL : m->is_fixed;
+        d.is_fixed = m->is_fixed;
         d.kept_place = m->kept.place;
         d.found = new_array(owner, 1, sizeof found);
         upload(on, d.found, &found, sizeof found);
