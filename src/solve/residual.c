@@ -1,9 +1,12 @@
-/* Residuals, a team to a row. With many right-hand sides, each entry read serves several. */
+/* Residuals, a team to a long row and a lane to a short one. With many right-hand sides, each entry
+ * read serves several. */
 #include "backend/flat.h"
 #include "backend/scalar.h"
 #include "solve/vectors.h"
 
 enum {
+    RUN = 8,          /* rows of a team */
+    SHORT_ROW = 32,   /* entries; a team would mostly add up its lanes */
     WIDTH = 8,        /* columns at a time; their sums stay in registers */
     PLAIN_TERMS = 128 /* a lane's plain sum of more could err by much of the tolerance */
 };
@@ -15,10 +18,9 @@ typedef struct {
     column_set columns;
 } product;
 
-/* How a step shares its work: index i is a row and a block of `width` slots, done by `lanes` lanes.
- */
+/* A row is done for `width` slots from the first on, by so many lanes. */
 typedef struct {
-    int width, lanes;
+    int first, width, lanes;
 } sharing;
 
 /* Kahan's compensated sum, whose error does not grow with the row's length. */
@@ -34,11 +36,11 @@ FLAT_FUNCTION scalar long_product(const product *d, int64_t begin, int64_t end, 
 }
 
 /* The last block repeats its last slot. */
-FLAT_FUNCTION __attribute__((always_inline)) void subtract_row(const product *d, int64_t i,
+FLAT_FUNCTION __attribute__((always_inline)) void subtract_row(const product *d, int64_t u,
                                                                sharing by) {
     const column_set *c = &d->columns;
-    const int64_t n = d->a.n, block = (uint32_t)i / (uint32_t)n, u = i - block * n;
-    const int lane = TEAM_LANE % by.lanes, first = (int)block * by.width;
+    const int64_t n = d->a.n;
+    const int lane = TEAM_LANE % by.lanes, first = by.first;
     const int64_t begin = d->a.row_start[u], end = d->a.row_start[u + 1];
     const scalar *y[WIDTH];
     scalar sum[WIDTH];
@@ -62,24 +64,45 @@ FLAT_FUNCTION __attribute__((always_inline)) void subtract_row(const product *d,
     }
 }
 
+FLAT_FUNCTION bool is_short(const pattern *a, int64_t u) {
+    return a->row_start[u + 1] - a->row_start[u] <= SHORT_ROW;
+}
+
+/* Index i is a run of rows, and a block of slots. */
+FLAT_FUNCTION __attribute__((always_inline)) void subtract_run(const product *d, int64_t i,
+                                                               int width) {
+    const uint32_t runs = DIVIDE_UP((uint32_t)d->a.n, RUN), block = (uint32_t)i / runs;
+    const int64_t top = (i - (int64_t)block * runs) * RUN, end = MIN(top + RUN, d->a.n);
+    const sharing alone = {(int)block * width, width, 1},
+                  together = {alone.first, width, TEAM_SIZE};
+    int has_long = 0;
+    for (int64_t u = top + TEAM_LANE; u < end; u += TEAM_SIZE)
+        if (is_short(&d->a, u))
+            subtract_row(d, u, alone);
+        else
+            has_long = 1;
+    for (int64_t u = team_max(has_long) ? top : end; u < end; u++)
+        if (!is_short(&d->a, u))
+            subtract_row(d, u, together);
+}
+
 TEAM_STEP(narrow_residual, product, d, i) {
-    const sharing by = {1, TEAM_SIZE};
-    subtract_row(&d, i, by);
+    subtract_run(&d, i, 1);
 }
 
 TEAM_STEP(wide_residual, product, d, i) {
-    const sharing by = {WIDTH, TEAM_SIZE};
-    subtract_row(&d, i, by);
+    subtract_run(&d, i, WIDTH);
 }
 
 #if FLAT_HOST
 
 void TYPED(find_residuals)(backend *on, const scaled_matrix *m, const column_set *columns) {
     const product d = {m->a, m->values, m->scale[ROWS], *columns};
+    const int64_t runs = DIVIDE_UP((int64_t)m->a.n, RUN);
     if (columns->slots < WIDTH / 2)
-        narrow_residual(on, (int64_t)m->a.n * columns->slots, d);
+        narrow_residual(on, runs * columns->slots, d);
     else
-        wide_residual(on, (int64_t)m->a.n * DIVIDE_UP(columns->slots, WIDTH), d);
+        wide_residual(on, runs * DIVIDE_UP(columns->slots, WIDTH), d);
 }
 
 #endif
