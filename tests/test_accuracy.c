@@ -2,6 +2,7 @@
 #include "support/problems.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Gaussian elimination with partial pivoting, in extended precision. */
@@ -158,6 +159,26 @@ static void delays_call_for_a_matching(void **state) {
     close_bench(&t);
 }
 
+/* The errors of a single factor lie far above rounding, so the result is the same everywhere. */
+static void a_near_miss_is_smoothed_away(void **state) {
+    bench t = open_bench(state);
+    assert_ok(&t, mfs_set(t.solver, "precision", "mixed"));
+    for (unsigned flags = 0; flags <= MFS_COMPLEX; flags += MFS_COMPLEX) {
+        const problem p = grid_problem(&t, 12, GRID_GENERAL, 20, flags);
+        double *b = random_vectors(&t, &p, 1), *x = random_vectors(&t, &p, 1);
+        assert_ok(&t, mfs_set(t.solver, "tolerance", "1e-3"));
+        assert_ok(&t, solve_problem(&t, &p, b, x));
+        const double tolerance = stat_of(&t, "backward_error") / 1.3;
+        char text[32];
+        snprintf(text, sizeof text, "%.17g", tolerance);
+        assert_ok(&t, mfs_set(t.solver, "tolerance", text));
+        assert_ok(&t, mfs_solve(t.solver, b, x));
+        assert_true(tolerance > 1e-10 && backward_error(&t, &p, b, x) <= tolerance);
+        assert_int_equal(stat_of(&t, "refinement_steps"), 0);
+    }
+    close_bench(&t);
+}
+
 /* Without threshold and matching, the smaller the diagonal, the worse the factor. */
 static void refinement_escalates(void **state) {
     bench t = open_bench(state);
@@ -277,6 +298,7 @@ int main(void) {
         cmocka_unit_test(wild_scalings_are_undone),
         cmocka_unit_test(very_different_values_stay_right),
         cmocka_unit_test(a_tree_that_delays_too_much_is_replaced),
+        cmocka_unit_test(a_near_miss_is_smoothed_away),
         cmocka_unit_test(refinement_escalates),
         cmocka_unit_test(the_last_resorts_are_a_matching_and_lu),
         cmocka_unit_test(what_cannot_be_reached_is_refused),

@@ -58,7 +58,7 @@ typedef enum { STAGE_ANALYSE, STAGE_FACTOR, STAGE_SOLVE } stage;
     X(forward_error, STAGE_SOLVE, MFS_REAL, "",                                                    \
       "estimated bound on the relative error of the last solve, after mfs_condition")              \
     X(refinement_steps, STAGE_SOLVE, MFS_INTEGER, "",                                              \
-      "most corrections that a right-hand side took")                                              \
+      "most corrections by the factor that a right-hand side took")                                \
     X(gmres_steps, STAGE_SOLVE, MFS_INTEGER, "", "FGMRES iterations within those corrections")     \
     X(time_order, STAGE_ANALYSE, MFS_REAL, "", "seconds for the graph and the ordering")           \
     X(time_tree, STAGE_ANALYSE, MFS_REAL, "", "seconds for the rest of the analysis")              \

@@ -1,5 +1,6 @@
 /* Each pass finds residuals and backward errors, flags the columns above the tolerance, compacts
- * them by a scan and corrects only those: by a sweep while that gains enough, then by FGMRES.
+ * them by a scan and corrects only those: by smoothing if they are close, by a sweep while that
+ * gains enough, and then by FGMRES.
  * Each member of a batch has its own backward error, and a column goes on while any of them gains.
  */
 #include "solve/refine.h"
@@ -9,9 +10,16 @@
 #include "backend/scalar.h"
 #include "solve/backward_error.h"
 
+#include <float.h>
+
 /* A sweep that gains less is no match for FGMRES, and FGMRES that gains less has stalled. */
 #define LEAST_GAIN 4.0
 enum { MOST_PASSES = 10 };
+
+/* The most that smoothing can be expected to gain. It costs a twentieth of a sweep. */
+#define SMOOTHING_GAIN 3.0
+
+typedef enum { BY_SMOOTHING, BY_SWEEP, BY_GMRES } correction;
 
 typedef struct {
     int32_t n, members;
@@ -41,6 +49,20 @@ FLAT_STEP(flag_column, refinement, d, j) {
 FLAT_STEP(add_correction, refinement, d, i) {
     const int64_t slot = (uint32_t)i / (uint32_t)d.n;
     d.columns.y[i + (column_at(&d.columns, slot) - slot) * d.n] += d.columns.residual[i];
+}
+
+typedef struct {
+    scaled_matrix m;
+    scalar *residual;
+} smoothing;
+
+/* Rounding leaves the largest residuals in a few scattered rows, and a step of Jacobi's iteration
+ * spreads them out. With the row's norm for its diagonal, any weight below 2 is stable. */
+FLAT_STEP(smooth_residual, smoothing, d, i) {
+    const int32_t u = (int32_t)((uint32_t)i % (uint32_t)d.m.a.n);
+    const scalar diagonal = ((const scalar *)d.m.values)[find_entry(&d.m.a, u, u)];
+    const double size = magnitude(diagonal) * d.m.row_norm[EQUILIBRATED][u];
+    d.residual[i] = d.residual[i] * conjugate(diagonal) * (size > DBL_MIN ? 1.5 / size : 0);
 }
 
 #if FLAT_HOST
@@ -75,12 +97,13 @@ static void assess(refinement_loop *loop, refinement d, int extra) {
         loop->worst = fmax(loop->worst, settle_error(loop, j));
 }
 
-static void correct_columns(refinement_loop *loop, bool by_gmres) {
+static void correct_columns(refinement_loop *loop, correction by) {
     const factored_system *system = loop->system;
     backend *on = system->on;
     refinement d = loop->all;
     d.columns.active = loop->active;
-    for (int pass = 0; pass < MOST_PASSES && loop->worst > d.tolerance; pass++) {
+    const int passes = by == BY_SMOOTHING ? 1 : MOST_PASSES;
+    for (int pass = 0; pass < passes && loop->worst > d.tolerance; pass++) {
         d.is_first_pass = pass == 0;
         flag_column(on, loop->all.columns.slots, d);
         d.columns.slots =
@@ -89,7 +112,10 @@ static void correct_columns(refinement_loop *loop, bool by_gmres) {
             return;
         if (MIN(d.columns.slots, loop->residuals) < loop->all.columns.slots)
             TYPED(find_residuals)(on, system->m, &d.columns);
-        if (by_gmres)
+        if (by == BY_SMOOTHING)
+            smooth_residual(on, (int64_t)d.n * d.columns.slots,
+                            (smoothing){*system->m, d.columns.residual});
+        else if (by == BY_GMRES)
             for (int64_t slot = 0; slot < d.columns.slots; slot++)
                 loop->gmres_steps +=
                     TYPED(correct_by_gmres)(system, d.columns.residual + slot * d.n);
@@ -97,7 +123,7 @@ static void correct_columns(refinement_loop *loop, bool by_gmres) {
             TYPED(apply_inverse)(system, d.columns.residual, d.columns.slots, false);
         add_correction(on, (int64_t)d.n * d.columns.slots, d);
         assess(loop, d, 0);
-        loop->passes++;
+        loop->passes += by != BY_SMOOTHING;
     }
 }
 
@@ -186,11 +212,13 @@ void TYPED(refine_group)(const factored_system *system, const rhs_group *given,
     refuse_bad_rhs(&loop, group->first);
     if (group->with_probe && !failed(on))
         report->probe_growth = from_bits(loop.seen[states - members].largest[EQUILIBRATED]);
-    correct_columns(&loop, false);
+    if (loop.worst <= SMOOTHING_GAIN * d.tolerance)
+        correct_columns(&loop, BY_SMOOTHING);
+    correct_columns(&loop, BY_SWEEP);
     /* On an inconsistent system, FGMRES would only inflate x until the residual looked small. With
      * a single factor it would converge even if the inertia were wrong. */
     if (!system->member && !is_deflated(system) && !is_single)
-        correct_columns(&loop, true);
+        correct_columns(&loop, BY_GMRES);
     if (system->member && !failed(on))
         report_members(&loop, group->with_probe);
     if (proves && !failed(on))
