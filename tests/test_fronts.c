@@ -72,11 +72,16 @@ static void random_trees(void **state) {
     }
 }
 
-static void all_of_these_in_single_precision(void **state) {
+static void large_fronts_in_single_precision(void **state) {
+    is_single = true;
+    large_fronts(state);
+    is_single = false;
+}
+
+static void the_others_in_single_precision(void **state) {
     is_single = true;
     one_front_of_any_size(state);
     fronts_of_several_blocks(state);
-    large_fronts(state);
     random_trees(state);
     is_single = false;
 }
@@ -127,7 +132,8 @@ int main(void) {
                                        cmocka_unit_test(fronts_of_several_blocks),
                                        cmocka_unit_test(large_fronts),
                                        cmocka_unit_test(random_trees),
-                                       cmocka_unit_test(all_of_these_in_single_precision),
+                                       cmocka_unit_test(large_fronts_in_single_precision),
+                                       cmocka_unit_test(the_others_in_single_precision),
                                        cmocka_unit_test(same_bits_for_any_run_and_team),
                                        cmocka_unit_test(a_negative_pivot_is_not_definite)};
     return run_on_every_backend(tests);
