@@ -48,6 +48,7 @@ static void scan_values(backend *on, int64_t *values, int64_t count) {
         launch(on, scan_in_block, {1, SCAN_THREADS, 0}, values, (int)count);
         return;
     }
+    fill_bytes(on, values + count, 0, sizeof *values); // CUB reads it
     with_workspace(on, [&](void *workspace, size_t &bytes, cudaStream_t stream) {
         return cub::DeviceScan::ExclusiveSum(workspace, bytes, values, values, count + 1, stream);
     });
