@@ -8,7 +8,7 @@
 
 // Pinning a MiB takes 0.4 ms, and each slot's worth 10 microseconds of calls. So a ring starts with
 // narrow slots, and gets wide ones once it has moved enough to repay them.
-constexpr size_t NARROW_SLOT = 512 << 10, WIDE_SLOT = 4 << 20, REPAID_BYTES = 128 << 20;
+constexpr size_t NARROW_SLOT = 512 << 10, WIDE_SLOT = 4 << 20, REPAID_BYTES = 512 << 20;
 
 void open_ring(backend *on) {
     pinned_ring &ring = cuda_of(on)->ring;
@@ -64,7 +64,7 @@ void cuda_upload(backend *on, void *to, const void *host, size_t bytes) {
     for (size_t at = 0; at < bytes && !failed(on); at += ring.slot_bytes) {
         const size_t piece = MIN(bytes - at, ring.slot_bytes);
         char *room = reserve(on, piece);
-        host_copy(on->threads, room, (const char *)host + at, piece);
+        host_send(on->threads, room, (const char *)host + at, piece);
         succeeded(on, cudaMemcpyAsync((char *)to + at, room, piece, cudaMemcpyHostToDevice,
                                       cuda_of(on)->stream));
     }

@@ -74,12 +74,10 @@ static void teams_combine_their_lanes(void **state) {
     close_scope(&s);
 }
 
-/* The second round moves enough for a GPU to widen its ring. */
 static void transfers_keep_every_byte(void **state) {
     scope s = {.on = backend_of(state)};
     random_state r = {1};
-    for (int64_t step = 0, bytes = 1;
-         step<17; step++, bytes = bytes> 5000000 ? 1 : 11 * bytes + 8) {
+    for (int64_t bytes = 1; bytes < 50000000; bytes = 11 * bytes + 8) {
         uint64_t *sent = new_host_array(&s, bytes / 8 + 1, 8);
         for (int64_t i = 0; i <= bytes / 8; i++)
             sent[i] = random_bits(&r);
@@ -93,6 +91,18 @@ static void transfers_keep_every_byte(void **state) {
         assert_int_equal(memcmp(sent, received, bytes), 0);
         close_scope(&s);
     }
+}
+
+/* A GPU widens its ring after half a gibibyte. */
+static void transfers_still_do_after_many(void **state) {
+    enum { BYTES = 8 << 20 };
+    scope s = {.on = backend_of(state)};
+    char *sent = new_host_array(&s, BYTES, 1), *array = new_array(&s, BYTES, 1);
+    memset(sent, 0, BYTES);
+    for (int round = 0; round < 63; round++)
+        upload(s.on, array, sent, BYTES);
+    close_scope(&s);
+    transfers_keep_every_byte(state);
 }
 
 static void scopes_count_and_free(void **state) {
@@ -164,6 +174,7 @@ int main(void) {
         cmocka_unit_test(flat_steps_reach_every_index_once),
         cmocka_unit_test(teams_combine_their_lanes),
         cmocka_unit_test(transfers_keep_every_byte),
+        cmocka_unit_test(transfers_still_do_after_many),
         cmocka_unit_test(scopes_count_and_free),
         cmocka_unit_test(failure_is_sticky),
         cmocka_unit_test(callers_arrays_may_lie_anywhere),

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     CACHE_LINE = 64,
     SERIAL_BYTES = 256 << 10, /* less is moved before other threads have woken */
@@ -40,14 +44,35 @@ size_t host_spare_bytes(void) {
     return bytes;
 }
 
-void host_copy(int threads, void *to, const void *from, size_t bytes) {
+typedef void *copier(void *to, const void *from, size_t bytes);
+
+static void copy_in_slices(int threads, copier *copy, void *to, const void *from, size_t bytes) {
     if (bytes < SERIAL_BYTES) {
         memcpy(to, from, bytes);
         return;
     }
 #pragma omp parallel for num_threads(threads)
     for (size_t at = 0; at < bytes; at += SLICE)
-        memcpy((char *)to + at, (const char *)from + at, MIN(bytes - at, (size_t)SLICE));
+        copy((char *)to + at, (const char *)from + at, MIN(bytes - at, (size_t)SLICE));
+}
+
+static void *copy_past_caches(void *to, const void *from, size_t bytes) {
+    size_t at = 0;
+#ifdef __SSE2__
+    for (; at + sizeof(__m128i) <= bytes; at += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)((char *)to + at),
+                         _mm_loadu_si128((const __m128i *)((const char *)from + at)));
+    _mm_sfence();
+#endif
+    return memcpy((char *)to + at, (const char *)from + at, bytes - at);
+}
+
+void host_copy(int threads, void *to, const void *from, size_t bytes) {
+    copy_in_slices(threads, memcpy, to, from, bytes);
+}
+
+void host_send(int threads, void *to, const void *from, size_t bytes) {
+    copy_in_slices(threads, copy_past_caches, to, from, bytes);
 }
 
 void host_fill(int threads, void *to, int byte, size_t bytes) {

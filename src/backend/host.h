@@ -22,6 +22,10 @@ size_t host_spare_bytes(void);
 void host_copy(int threads, void *to, const void *from, size_t bytes);
 void host_fill(int threads, void *to, int byte, size_t bytes);
 
+/* As host_copy, to a place aligned to 16 bytes that a GPU reads next. That is a third faster if the
+ * bytes lie in no core's cache. */
+void host_send(int threads, void *to, const void *from, size_t bytes);
+
 #ifdef __cplusplus
 }
 #endif
