@@ -169,6 +169,23 @@ static void many_right_hand_sides(void **state) {
     close_bench(&t);
 }
 
+/* An arrow with three full rows, or a dense matrix. */
+static void many_sides_meet_few_or_many_long_rows(void **state) {
+    enum { N = 45 };
+    bench t = open_bench(state);
+    for (int round = 0; round < 4; round++) {
+        problem p = new_problem(&t, N, N * N, round / 2 ? MFS_COMPLEX : 0);
+        for (int32_t u = 0; u < N; u++)
+            for (int32_t v = 0; v < N; v++)
+                if (u == v || u < 3 || v < 3 || round % 2)
+                    add_entry(&p, u, v, random_real(&t.random) + N * (u == v));
+        assert_solves(&t, &p);
+        check_columns(&t, &p, 11, 0, false);
+        assert_int_equal(stat_of(&t, "refinement_steps"), 0);
+    }
+    close_bench(&t);
+}
+
 static void a_bad_last_column_leaves_all_untouched(void **state) {
     enum { COUNT = 300 };
     bench t = open_bench(state);
@@ -223,6 +240,7 @@ int main(void) {
         cmocka_unit_test(bits_repeat_over_runs_and_threads),
         cmocka_unit_test(the_probe_leaves_no_trace),
         cmocka_unit_test(many_right_hand_sides),
+        cmocka_unit_test(many_sides_meet_few_or_many_long_rows),
         cmocka_unit_test(a_bad_last_column_leaves_all_untouched),
         cmocka_unit_test(symmetry_is_judged_up_to_rounding),
         cmocka_unit_test(gpus_are_counted_modulo_their_number),

@@ -1,11 +1,11 @@
-/* Residuals, a team to a long row and a lane to a short one. With many right-hand sides, each entry
+/* Residuals, a team to a row. With many right-hand sides, each entry
  * read serves several. */
 #include "backend/flat.h"
 #include "backend/scalar.h"
 #include "solve/vectors.h"
 
 enum {
-    RUN = 8,          /* rows of a team */
+    RUN = 8,          /* short rows of a team */
     SHORT_ROW = 32,   /* entries; a team would mostly add up its lanes */
     WIDTH = 8,        /* columns at a time; their sums stay in registers */
     PLAIN_TERMS = 128 /* a lane's plain sum of more could err by much of the tolerance */
@@ -64,45 +64,50 @@ FLAT_FUNCTION __attribute__((always_inline)) void subtract_row(const product *d,
     }
 }
 
+TEAM_STEP(narrow_residual, product, d, i) {
+    const uint32_t slot = (uint32_t)i / (uint32_t)d.a.n;
+    const sharing by = {(int)slot, 1, TEAM_SIZE};
+    subtract_row(&d, i - (int64_t)slot * d.a.n, by);
+}
+
+TEAM_STEP(wide_residual, product, d, i) {
+    const uint32_t block = (uint32_t)i / (uint32_t)d.a.n;
+    const sharing by = {(int)block * WIDTH, WIDTH, TEAM_SIZE};
+    subtract_row(&d, i - (int64_t)block * d.a.n, by);
+}
+
 FLAT_FUNCTION bool is_short(const pattern *a, int64_t u) {
     return a->row_start[u + 1] - a->row_start[u] <= SHORT_ROW;
 }
 
-/* Index i is a run of rows, and a block of slots. */
-FLAT_FUNCTION __attribute__((always_inline)) void subtract_run(const product *d, int64_t i,
-                                                               int width) {
-    const uint32_t runs = DIVIDE_UP((uint32_t)d->a.n, RUN), block = (uint32_t)i / runs;
-    const int64_t top = (i - (int64_t)block * runs) * RUN, end = MIN(top + RUN, d->a.n);
-    const sharing alone = {(int)block * width, width, 1},
-                  together = {alone.first, width, TEAM_SIZE};
+/* Where most rows are short, a team takes a run of them, each on one lane, and then the others. */
+TEAM_STEP(short_wide_residual, product, d, i) {
+    const uint32_t runs = DIVIDE_UP((uint32_t)d.a.n, RUN), block = (uint32_t)i / runs;
+    const int64_t top = (i - (int64_t)block * runs) * RUN, end = MIN(top + RUN, d.a.n);
+    const sharing alone = {(int)block * WIDTH, WIDTH, 1},
+                  together = {alone.first, WIDTH, TEAM_SIZE};
     int has_long = 0;
     for (int64_t u = top + TEAM_LANE; u < end; u += TEAM_SIZE)
-        if (is_short(&d->a, u))
-            subtract_row(d, u, alone);
+        if (is_short(&d.a, u))
+            subtract_row(&d, u, alone);
         else
             has_long = 1;
     for (int64_t u = team_max(has_long) ? top : end; u < end; u++)
-        if (!is_short(&d->a, u))
-            subtract_row(d, u, together);
-}
-
-TEAM_STEP(narrow_residual, product, d, i) {
-    subtract_run(&d, i, 1);
-}
-
-TEAM_STEP(wide_residual, product, d, i) {
-    subtract_run(&d, i, WIDTH);
+        if (!is_short(&d.a, u))
+            subtract_row(&d, u, together);
 }
 
 #if FLAT_HOST
 
 void TYPED(find_residuals)(backend *on, const scaled_matrix *m, const column_set *columns) {
     const product d = {m->a, m->values, m->scale[ROWS], *columns};
-    const int64_t runs = DIVIDE_UP((int64_t)m->a.n, RUN);
+    const int64_t n = m->a.n, blocks = DIVIDE_UP(columns->slots, WIDTH);
     if (columns->slots < WIDTH / 2)
-        narrow_residual(on, runs * columns->slots, d);
+        narrow_residual(on, n * columns->slots, d);
+    else if (m->a.count <= SHORT_ROW * n)
+        short_wide_residual(on, DIVIDE_UP(n, RUN) * blocks, d);
     else
-        wide_residual(on, runs * DIVIDE_UP(columns->slots, WIDTH), d);
+        wide_residual(on, n * blocks, d);
 }
 
 #endif
