@@ -19,8 +19,7 @@ using panel_tile = fastest<inverse_tile>;
 // A panel tile multiplies by this many rows of the inverted block at a time, to save shared memory.
 constexpr int INVERSE_SLAB = IS_COMPLEX ? 16 : 32;
 
-// A diagonal tile is assembled before so many last block columns, while it would only wait for
-// them.
+// A diagonal tile is assembled before so many last block columns, which it must wait for anyway.
 constexpr int LATE_COLUMNS = 2;
 
 // Contributions of small fronts are bound by latency, so they get the most resident blocks.
@@ -35,7 +34,7 @@ using wide_tile = fastest<tile_shape<WIDE_BLOCK, BLOCK << IS_SINGLE, 64, 32 << I
 constexpr unsigned LONGEST_RUN = 8, RUNS_PER_BLOCK = 8;
 
 // Rows of contribution tiles that advance together, so that their operands stay in the L2 cache.
-constexpr int TILE_BAND = 8;
+constexpr int TILE_BAND = 16;
 
 // Children whose maps are looked up together, to overlap the latencies.
 constexpr int CHILD_BATCH = 8;

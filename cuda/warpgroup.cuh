@@ -1,6 +1,7 @@
 // Single-precision products on Hopper, where four warps multiply together and the tensor cores read
-// the right operand straight from shared memory. They take the two halves of each of its numbers
-// for two columns, whose sums end up in one lane.
+// the right operand straight from shared memory. To them the two halves of a number are
+// neighbouring columns, whose sums end up in one lane. That is four products for three, and still a
+// quarter faster, since the GPU is bound by its power.
 #pragma once
 #include "products.cuh"
 
