@@ -35,7 +35,8 @@ foreach(library mfsolve mfsolve_static)
 endforeach()
 
 # Hopper's warpgroup products need its special target, which the driver prefers to the plain one.
-if(mfs_kernels STREQUAL "CUDA" AND CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)90(-real)?(;|$)")
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+   AND CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)90(-real)?(;|$)")
     set_property(SOURCE ${PROJECT_BINARY_DIR}/forms/cuda/contribute.cu.single.cu
                         ${PROJECT_BINARY_DIR}/forms/cuda/eliminate.cu.single.cu
                  PROPERTY COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)

@@ -14,9 +14,10 @@ typedef struct {
     value_map map;
     kept_unknowns kept;
     bool is_complex;
-    void *values;             /* [entry] scalars */
-    bool is_scaled;           /* whether values has been multiplied by R and C yet */
-    double *scale[2];         /* [ROWS or COLUMNS][unknown] R and C; equal unless UNSYMMETRIC */
+    void *values;     /* [entry] scalars */
+    bool is_scaled;   /* whether values has been multiplied by R and C yet */
+    double *scale[2]; /* [ROWS or COLUMNS][unknown] R and C; equal unless UNSYMMETRIC, and one array
+                         if the caller flagged the symmetry */
     double *row_norm[2];      /* [EQUILIBRATED or AS_GIVEN][unknown] of R A C and of R A */
     float *weight;            /* [unknown] at most 1; see scaled.c */
     matrix_symmetry symmetry; /* up to rounding */

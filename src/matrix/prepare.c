@@ -58,25 +58,25 @@ static uint64_t fingerprint_of(scope *owner, int32_t n, const preparation *p) {
     return sum;
 }
 
+static void *provided(scope *owner, void *held, int64_t count, size_t size) {
+    return held ? held : new_array(owner, count, size);
+}
+
 /* A matrix that is flagged as symmetric has one scaling, and no fixed unknowns. */
 static void provide_arrays(scope *owner, scaled_matrix *m) {
     const int32_t n = m->a.n;
-    const bool is_flagged = m->map.flags & (MFS_SYMMETRIC | MFS_HERMITIAN);
-    if (!m->values)
-        m->values = new_array(owner, m->a.count, value_bytes(m));
-    double **vectors[] = {&m->row_norm[EQUILIBRATED], &m->row_norm[AS_GIVEN], &m->scale[ROWS],
-                          &m->scale[COLUMNS]};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors - is_flagged; i++)
-        if (!*vectors[i])
-            *vectors[i] = new_array(owner, n, sizeof(double));
-    if (!m->weight)
-        m->weight = new_array(owner, n, sizeof(float));
-    if (is_flagged)
+    m->values = provided(owner, m->values, m->a.count, value_bytes(m));
+    m->weight = provided(owner, m->weight, n, sizeof(float));
+    for (int i = EQUILIBRATED; i <= AS_GIVEN; i++)
+        m->row_norm[i] = provided(owner, m->row_norm[i], n, sizeof(double));
+    m->scale[ROWS] = provided(owner, m->scale[ROWS], n, sizeof(double));
+    if (m->map.flags & (MFS_SYMMETRIC | MFS_HERMITIAN)) {
         m->scale[COLUMNS] = m->scale[ROWS];
-    if (!is_flagged && !m->is_fixed)
-        m->is_fixed = new_array(owner, n, 1);
-    if (!is_flagged && !m->is_beside_fixed)
-        m->is_beside_fixed = new_array(owner, n, 1);
+        return;
+    }
+    m->scale[COLUMNS] = provided(owner, m->scale[COLUMNS], n, sizeof(double));
+    m->is_fixed = provided(owner, m->is_fixed, n, 1);
+    m->is_beside_fixed = provided(owner, m->is_beside_fixed, n, 1);
 }
 
 void load_values(scope *owner, scaled_matrix *m, const double *given) {

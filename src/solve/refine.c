@@ -16,7 +16,7 @@
 #define LEAST_GAIN 4.0
 enum { MOST_PASSES = 10 };
 
-/* The most that smoothing can be expected to gain. It costs a twentieth of a sweep. */
+/* The most that smoothing can be expected to gain. It costs only a residual. */
 #define SMOOTHING_GAIN 3.0
 
 typedef enum { BY_SMOOTHING, BY_SWEEP, BY_GMRES } correction;
@@ -57,7 +57,7 @@ typedef struct {
 } smoothing;
 
 /* Rounding leaves the largest residuals in a few scattered rows, and a step of Jacobi's iteration
- * spreads them out. With the row's norm for its diagonal, any weight below 2 is stable. */
+ * may spread them out. It divides by the row's norm, which keeps a weak diagonal harmless. */
 FLAT_STEP(smooth_residual, smoothing, d, i) {
     const int32_t u = (int32_t)((uint32_t)i % (uint32_t)d.m.a.n);
     const scalar diagonal = ((const scalar *)d.m.values)[find_entry(&d.m.a, u, u)];

@@ -1,5 +1,4 @@
-/* Residuals, a team to a row. With many right-hand sides, each entry
- * read serves several. */
+/* Residuals, row by row. With many right-hand sides, each entry read serves several. */
 #include "backend/flat.h"
 #include "backend/scalar.h"
 #include "solve/vectors.h"

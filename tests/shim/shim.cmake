@@ -6,6 +6,9 @@ find_library(MFS_BOOST_CONTEXT boost_context REQUIRED)
 mfs_glob(kernel_sources cuda/*.cu tests/shim/*.cu tests/shim/*.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "^cuda/wrappers/")
 mfs_add_sources(mfsolve_objects ${kernel_sources})
+# Single contributions multiply as on Hopper, and single panels as on other GPUs.
+set_property(SOURCE ${PROJECT_BINARY_DIR}/forms/cuda/eliminate.cu.single.cpp
+             PROPERTY COMPILE_DEFINITIONS HAS_WARPGROUP_MMA=0)
 target_link_libraries(mfsolve_dependencies INTERFACE ${MFS_BOOST_CONTEXT})
 
 set(MFS_SANITIZERS address,undefined CACHE STRING "The shim's sanitizers; it needs address")

@@ -57,7 +57,9 @@ inline void mma(float (&c)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
         c[i] = (float)sum[i];
 }
 
+#ifndef HAS_WARPGROUP_MMA
 #define HAS_WARPGROUP_MMA 1
+#endif
 
 inline void warpgroup_mma(float (&c)[16][4], const unsigned *const (&a)[4], const void *b) {
     if ((uintptr_t)b % 1024 != 0)

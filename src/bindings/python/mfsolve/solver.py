@@ -85,7 +85,7 @@ class Solver:
         """Sets options; mfsolve.options() lists them."""
         with self._turn:
             for name, value in options.items():
-                text = ("off", "on")[value] if isinstance(value, bool) else str(value)
+                text = {"False": "off", "True": "on"}.get(str(value), str(value))
                 self._call("mfs_set", name.encode(), text.encode())
 
     def set_progress(self, listener: Listener | None) -> None:
