@@ -27,6 +27,8 @@ __device__ void record_position(const front_set &set, const front *f, int side, 
     if (FORM != FORM_DEFINITE) {
         pivot_ranks(f, side)[position] = rank;
         pivot_steps(f, FORM, side)[position] = (uint8_t)step;
+        if (f->pivots == 1) // roots are copied in pairs, and this word completes a lone one's
+            failed_positions(f, side)[0] = 0;
     }
 }
 

@@ -159,7 +159,7 @@ struct panel_reader {
         if (!MAY_BE_LISTED || !listed) {
 #pragma unroll
             for (int r = 0; r < ROWS; r += LANES * RUN)
-                copy_async(to + Chunk::at(r, 0), from + r, r < wanted ? 16 : 0);
+                copy_async(to + Chunk::at(r, 0), from + r, r < wanted);
         } else {
 #pragma unroll 2
             for (int e = 0; e < ROWS / LANES; e++) {
@@ -224,8 +224,7 @@ struct panel_product {
             columns.start(to.columns, end - next, stride, advance);
             const int k = 2 * threadIdx.x;
             if (FORM != FORM_DEFINITE && k < CHUNK)
-                copy_async(to.roots + k, pivot_roots(f) + next + k,
-                           8 * MIN(MAX(end - next - k, 0), 2));
+                copy_async(to.roots + k, pivot_roots(f) + next + k, next + k < end);
         }
         commit_copies();
         next += CHUNK;

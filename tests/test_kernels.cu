@@ -56,9 +56,9 @@ static __global__ void products(int32_t *errors, int32_t *) {
 static __global__ void copies(int32_t *errors, int32_t *counters) {
     int4 *mine = (int4 *)shared_memory() + 2 * threadIdx.x;
     mine[0].w = mine[1].w = 7;
-    copy_async(mine, counters, 16);
+    copy_async(mine, counters, true);
     commit_copies();
-    copy_async(mine + 1, counters, 0);
+    copy_async(mine + 1, counters, false);
     commit_copies();
     await_copies<1>();
     atomicAdd(errors, mine[0].w != 0);

@@ -131,27 +131,25 @@ __device__ inline void show_to_warpgroup() {
 #endif
 }
 
-// Starts to fill 16 aligned bytes of shared memory, past the L1 cache: the first 0, 8 or 16 of them
-// from global memory, and the rest with zeros.
-__device__ inline void copy_async(void *to, const void *from, int bytes) {
+// Starts to copy 16 aligned bytes from global to shared memory, past the L1 cache; or zeros, if not
+// `wanted`, without reading.
+__device__ inline void copy_async(void *to, const void *from, bool wanted) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
                      (unsigned)__cvta_generic_to_shared(to)),
-                 "l"(from), "r"(bytes)
+                 "l"(from), "r"(wanted ? 16 : 0)
                  : "memory");
 #else
-    *(double2 *)to = bytes == 16 ? __ldcg((const double2 *)from)
-                                 : double2{bytes ? __ldcg((const double *)from) : 0, 0};
+    *(int4 *)to = wanted ? __ldcg((const int4 *)from) : int4{};
 #endif
 }
 
-// The same for one item or its zeros. It may pass the L1 cache: only for what an earlier kernel
-// wrote.
+// The same for one item, which may pass the L1 cache: only for what an earlier kernel wrote.
 template <class T>
 __device__ inline void copy_earlier(T *to, const T *from, bool wanted) {
 #if __CUDA_ARCH__ >= 800
     if (sizeof(T) == 16)
-        return copy_async(to, from, wanted ? 16 : 0);
+        return copy_async(to, from, wanted);
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(
                      (unsigned)__cvta_generic_to_shared(to)),
                  "l"(from), "n"(sizeof(T)), "r"(wanted ? (int)sizeof(T) : 0)

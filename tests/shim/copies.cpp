@@ -20,13 +20,13 @@ struct {
 
 } // namespace
 
-void start_copy(void *to, const void *from, size_t bytes, size_t read) {
-    if (((uintptr_t)to | (read ? (uintptr_t)from : 0)) % bytes)
+void start_copy(void *to, const void *from, size_t bytes) {
+    if (((uintptr_t)to | (uintptr_t)from) % bytes)
         stop("an asynchronous copy is not aligned");
     auto &queue = queue_of[threadIdx.x];
     copy started = {to, bytes, queue.open_group, {}};
-    if (read)
-        memcpy(started.data, from, read);
+    if (from)
+        memcpy(started.data, from, bytes);
     queue.copies.push_back(started);
     spoil(to, bytes);
 }

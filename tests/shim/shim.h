@@ -42,7 +42,7 @@ void pause();
 void progress();
 
 // An asynchronous copy spoils its destination at once, and lands only when awaited.
-void start_copy(void *to, const void *from, size_t bytes, size_t read);
+void start_copy(void *to, const void *from, size_t bytes);
 void commit_copies();
 void await_copies(size_t pending_groups);
 void drop_copies();

@@ -83,13 +83,13 @@ inline void warpgroup_mma(float (&c)[16][4], const unsigned *const (&a)[4], cons
 
 inline void show_to_warpgroup() {}
 
-inline void copy_async(void *to, const void *from, int bytes) {
-    shim::start_copy(to, from, 16, bytes);
+inline void copy_async(void *to, const void *from, bool wanted) {
+    shim::start_copy(to, wanted ? from : nullptr, 16);
 }
 
 template <class T>
 void copy_earlier(T *to, const T *from, bool wanted) {
-    shim::start_copy(to, from, sizeof(T), wanted ? sizeof(T) : 0);
+    shim::start_copy(to, wanted ? from : nullptr, sizeof(T));
 }
 
 using shim::commit_copies;
