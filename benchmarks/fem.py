@@ -242,12 +242,20 @@ OTHERS: dict[str, tuple[str, Callable[[], Matrix]]] = {
     "river-400k": ("general", lambda: convection(400, 100, 10)),
 }
 
-PROBLEMS = SUITE | EXAMPLES | MEDIUM | OTHERS
+# Likewise, and for a GPU of 80 GB.
+LARGE: dict[str, tuple[str, Callable[[], Matrix]]] = {
+    "cube-3m": ("spd", lambda: poisson(150, 150, 150)),
+    "flow-2m": ("general", lambda: convection(160, 120, 100)),
+    "square-9m": ("spd", lambda: poisson(3000, 3000)),
+}
+
+PROBLEMS = SUITE | EXAMPLES | MEDIUM | OTHERS | LARGE
 GROUPS = {
     "suite": list(SUITE),
     "spd": [name for name, (kind, _) in SUITE.items() if kind == "spd"],
     "medium": list(MEDIUM),
     "others": list(OTHERS),
+    "large": list(LARGE),
 }
 
 if __name__ == "__main__":
