@@ -1,7 +1,7 @@
 // Single-precision products on Hopper, where four warps multiply together and the tensor cores read
 // the right operand straight from shared memory. To them the two halves of a number are
 // neighbouring columns, whose sums end up in one lane. That is four products for three, and still a
-// quarter faster, since the GPU is bound by its power.
+// quarter faster.
 #pragma once
 #include "products.cuh"
 
@@ -18,10 +18,11 @@ struct warpgroup_chunk {
     }
 };
 
+#if IS_SINGLE && HAS_WARPGROUP_MMA
+
 // Adds the sum of left(row, k) right(column, k) over a chunk to the warp's m-th 16 rows.
 template <class Fragment, class Left>
 __device__ void add_as_warpgroup(Fragment &sum, int m, Left left, const panel_scalar *right) {
-#if IS_SINGLE && HAS_WARPGROUP_MMA
     mma_operand<float, 2> a[2];
 #pragma unroll
     for (int step = 0; step < 2; step++)
@@ -40,7 +41,8 @@ __device__ void add_as_warpgroup(Fragment &sum, int m, Left left, const panel_sc
                           c[e / 2][2 * i] + c[e / 2][2 * i + 1], 1);
         }
     }
-#endif
 }
+
+#endif
 
 } // namespace
