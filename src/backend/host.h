@@ -8,6 +8,10 @@ extern "C" {
 
 enum { HUGE_PAGE = 2 << 20 };
 
+/* For a function that does nothing but start tasks. libomp recycles their records, and its Archer
+ * of LLVM 14 takes filling one for a race. The tasks themselves are still checked. */
+#define STARTS_TASKS __attribute__((no_sanitize("thread")))
+
 /* The number of threads to use when `wanted` are asked for; 0 means OpenMP's default. */
 int host_threads(int wanted);
 

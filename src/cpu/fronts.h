@@ -1,5 +1,6 @@
 /* The work on one front. Its thread hands the tiles of a large front to the team as tasks. */
 #pragma once
+#include "backend/host.h"
 #include "cpu/tile.h"
 
 void TYPED(eliminate_front)(const job *j);
@@ -38,8 +39,8 @@ static inline grid_place place_in(tile_grid g, int32_t number) {
 }
 
 /* Does pieces begin .. end - 1 of some work: as tasks, which may outlast the call, if is_shared. */
-static inline void start_pieces(void (*work)(void *data, int32_t piece), void *data, int32_t begin,
-                                int32_t end, bool is_shared) {
+STARTS_TASKS static inline void start_pieces(void (*work)(void *data, int32_t piece), void *data,
+                                             int32_t begin, int32_t end, bool is_shared) {
     for (int32_t piece = begin; piece < end; piece++) {
         if (is_shared) {
 #pragma omp task firstprivate(work) /* Clang 14 crashes without the clause */

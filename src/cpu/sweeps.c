@@ -1,5 +1,6 @@
 /* The sweeps on the CPU. Threads share the fronts of a wave, and idle ones help with the tiles of
  * large fronts. Tiles are fixed, so the bits do not depend on who takes them. */
+#include "backend/host.h"
 #include "cpu/rows.h"
 #include "factor/panel.h"
 #include "factor/pooled.h"
@@ -132,8 +133,8 @@ static void apply_panel(const front_vectors *v, bool backward, int32_t from, int
 }
 
 /* The same in tiles, side by side: forward they cut the positions, and backward the columns. */
-static void share_panel(const front_vectors *v, bool backward, int32_t from, int32_t to,
-                        int32_t first, int32_t end) {
+STARTS_TASKS static void share_panel(const front_vectors *v, bool backward, int32_t from,
+                                     int32_t to, int32_t first, int32_t end) {
     if ((backward ? to - from : end - first) < (backward ? 2 * BLOCK : SHARED_ROWS)) {
         apply_panel(v, backward, from, to, first, end);
     } else if (backward) {

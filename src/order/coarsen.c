@@ -1,5 +1,6 @@
 #include "order/coarsen.h"
 
+#include "backend/host.h"
 #include "backend/portable.h"
 #include "order/tuning.h"
 
@@ -104,6 +105,13 @@ static int64_t list_neighbours(workspace *w, const clustering *c, int32_t batch,
     return size;
 }
 
+STARTS_TASKS static void list_side_by_side(workspace *team, const clustering *c, int32_t *list,
+                                           const int64_t *start, int64_t *size, int64_t *length) {
+#pragma omp taskloop
+    for (size_t b = 0; b < DIVIDE_UP((size_t)c->count, CONTRACTION_BATCH); b++)
+        size[b] = list_neighbours(own_workspace(team), c, (int32_t)b, list + start[b], length);
+}
+
 /* Batches of clusters write, side by side, where their fine lists would lie; then the gaps close.
  */
 static void list_in_batches(workspace *team, const clustering *c, int32_t *list, int64_t *length) {
@@ -116,9 +124,7 @@ static void list_in_batches(workspace *team, const clustering *c, int32_t *list,
         start[c->parent[v] / CONTRACTION_BATCH + 1] += degree_of(c->fine, v);
     for (int32_t b = 0; b < batches; b++)
         start[b + 1] += start[b];
-#pragma omp taskloop
-    for (size_t b = 0; b < (size_t)batches; b++)
-        size[b] = list_neighbours(own_workspace(team), c, (int32_t)b, list + start[b], length);
+    list_side_by_side(team, c, list, start, size, length);
     for (int32_t b = 0; b < batches; filled += size[b++])
         memmove(list + filled, list + start[b], (size_t)size[b] * sizeof *list);
 }

@@ -3,6 +3,7 @@
  * and share its coarse levels, until they are so small that a copy pays. */
 #include "order/dissect.h"
 
+#include "backend/host.h"
 #include "order/degree.h"
 #include "order/hierarchy.h"
 #include "order/leaf.h"
@@ -31,10 +32,8 @@ typedef struct {
 
 static void dissect_range(const host *h, int32_t *member, int32_t count, prospect outlook);
 
-/* This only fills the task's record. libomp recycles those, and its Archer of LLVM 14 takes that
- * for a race. */
-__attribute__((no_sanitize("thread"), noinline)) static void
-dissect_in_task(const host *h, int32_t *member, int32_t count, prospect outlook) {
+STARTS_TASKS static void dissect_in_task(const host *h, int32_t *member, int32_t count,
+                                         prospect outlook) {
 #pragma omp task
     dissect_range(h, member, count, outlook);
 }

@@ -3,6 +3,7 @@
  * grid are level sets, and greedy growth stops at the unknowns that couple separate fields. */
 #include "order/separate.h"
 
+#include "backend/host.h"
 #include "order/hierarchy.h"
 #include "order/multilevel.h"
 
@@ -53,6 +54,12 @@ static void enter(contest *t, const part *p, strategy way) {
     t->strategy[t->entrants++] = way;
 }
 
+STARTS_TASKS static void run_side_by_side(contest *t, size_t entrants) {
+#pragma omp taskloop grainsize(1)
+    for (size_t i = 0; i < entrants; i++)
+        run_entrant(t, (int)i);
+}
+
 /* Leaves the best cut first. */
 static void hold_contest(contest *t, const part *p, prospect *outlook) {
     const bool is_important = t->e->flows > 0;
@@ -67,9 +74,7 @@ static void hold_contest(contest *t, const part *p, prospect *outlook) {
     if (own_workspace(t->team)->failed)
         return;
     if (t->entrants > 1 && outlook->share > 1.0 / COPIED_FRACTION) {
-#pragma omp taskloop grainsize(1)
-        for (size_t i = 0; i < (size_t)t->entrants; i++)
-            run_entrant(t, (int)i);
+        run_side_by_side(t, (size_t)t->entrants);
     } else {
         for (int i = 0; i < t->entrants; i++)
             run_entrant(t, i);
