@@ -111,19 +111,28 @@ static void very_different_values_stay_right(void **state) {
 }
 
 /* Large enough for the delays to exceed the growth that is always let pass. */
+enum { SCATTERED_ORDER = 1500 };
+
+/* Each row has three entries: one `shift` places right of the diagonal, one from a random
+ * permutation, and a tiny one anywhere. There is room for a tie. */
+static problem scattered_problem(bench *t, int32_t shift, double shifted, double permuted) {
+    enum { N = SCATTERED_ORDER };
+    int32_t shuffled[N];
+    random_permutation(&t->random, shuffled, N);
+    problem p = new_problem(t, N, 3 * N + 2, 0);
+    for (int32_t u = 0; u < N; u++) {
+        add_entry(&p, u, (u + shift) % N, shifted);
+        add_entry(&p, u, shuffled[u], permuted);
+        add_entry(&p, u, random_below(&t->random, N), 1e-6);
+    }
+    return p;
+}
+
 static void a_tree_that_delays_too_much_is_replaced(void **state) {
     if (is_slow(backend_of(state)))
         skip();
     bench t = open_bench(state);
-    enum { N = 1500 };
-    int32_t shuffled[N];
-    random_permutation(&t.random, shuffled, N);
-    problem p = new_problem(&t, N, 3 * N, 0);
-    for (int32_t u = 0; u < N; u++) {
-        add_entry(&p, u, (u + 1) % N, 1);
-        add_entry(&p, u, shuffled[u], 1e-6);
-        add_entry(&p, u, random_below(&t.random, N), 1e-6);
-    }
+    problem p = scattered_problem(&t, 1, 1, 1e-6);
     assert_solves(&t, &p);
     for (int32_t k = 0; k < p.count; k++)
         p.values[k] = k % 3 == 1 ? 1 : 1e-6;
@@ -140,22 +149,14 @@ static void delays_call_for_a_matching(void **state) {
     if (is_slow(backend_of(state)))
         skip();
     bench t = open_bench(state);
-    enum { N = 1500 };
-    int32_t shuffled[N];
-    random_permutation(&t.random, shuffled, N);
-    problem p = new_problem(&t, N, 3 * N + 2, 0);
-    for (int32_t u = 0; u < N; u++) {
-        add_entry(&p, u, u, 0.25);
-        add_entry(&p, u, shuffled[u], 1);
-        add_entry(&p, u, random_below(&t.random, N), 1e-6);
-    }
+    problem p = scattered_problem(&t, 0, 0.25, 1);
     add_tie(&p, 0, -1);
     assert_ok(&t, mfs_set(t.solver, "pivot_threshold", "0.5"));
     assert_ok(&t, mfs_set(t.solver, "condition_limit", "inf")); /* no verdict asks for one */
     assert_solves(&t, &p);
     assert_int_equal(stat_of(&t, "factorizations"), 2);
     assert_int_equal(stat_of(&t, "matched"), 1);
-    assert_in_range(stat_of(&t, "delayed_pivots"), 0, N / 100);
+    assert_in_range(stat_of(&t, "delayed_pivots"), 0, SCATTERED_ORDER / 100);
     close_bench(&t);
 }
 

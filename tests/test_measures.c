@@ -103,9 +103,7 @@ static void the_forward_error_is_bounded_closely(void **state) {
     enum { N = 400 };
     bench t = open_bench(state);
     problem p = new_problem(&t, N, 3 * N + 1, 0);
-    for (int32_t u = 0; u < N; u++)
-        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < N; v++)
-            add_entry(&p, u, v, u == v ? 2001 : u < v ? -1000 : -1001);
+    add_chain(&p, -1001, 2001, -1000);
     add_entry(&p, 0, 0, 0x1p100);
     const dense a = dense_of_problem(&t, &p), exact = dense_zeros(&t, N, 1);
     for (int32_t u = 1; u < N; u++)

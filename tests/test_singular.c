@@ -145,9 +145,7 @@ static void a_matching_comes_before_the_verdict(void **state) {
     enum { N = 80 };
     bench t = open_bench(state);
     problem p = new_problem(&t, N, 3 * N + 2, 0);
-    for (int32_t u = 0; u < N; u++)
-        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < N; v++)
-            add_entry(&p, u, v, v < u ? 4 : v == u ? 1 : 0.01);
+    add_chain(&p, 4, 1, 0.01);
     add_tie(&p, 0, -1);
     assert_solves(&t, &p);
     assert_int_equal(stat_of(&t, "factorizations"), 2);
@@ -172,9 +170,7 @@ static void a_slight_damping_is_not_rounded_away(void **state) {
     enum { N = 101 };
     bench t = open_bench(state);
     problem p = new_problem(&t, N, 3 * N, MFS_COMPLEX);
-    for (int32_t u = 0; u < N; u++)
-        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < N; v++)
-            add_entry(&p, u, v, u == v ? 4.9e-13 * I : -1);
+    add_chain(&p, -1, 4.9e-13 * I, -1);
     assert_solves(&t, &p);
     close_bench(&t);
 }
@@ -235,9 +231,7 @@ static void inverse_iteration_works_with_a_raised_limit(void **state) {
     bench t = open_bench(state);
     const double angle = M_PI * MODE / (N + 1);
     problem p = new_problem(&t, N, 3 * N, MFS_SYMMETRIC);
-    for (int32_t u = 0; u < N; u++)
-        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < N; v++)
-            add_entry(&p, u, v, u == v ? 2 * cos(angle) : -1);
+    add_chain(&p, -1, 2 * cos(angle), -1);
     assert_singular(&t, &p, 1, "inverse iteration");
     assert_int_equal(stat_of(&t, "negative_pivots"), MODE - 1);
     assert_ok(&t, mfs_set(t.solver, "condition_limit", "inf"));

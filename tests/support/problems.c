@@ -45,6 +45,12 @@ void add_entry(problem *p, int32_t row, int32_t column, double complex value) {
     memcpy(p->values + (int64_t)parts_of(p) * p->count++, &value, parts_of(p) * sizeof(double));
 }
 
+void add_chain(problem *p, double complex below, double complex diagonal, double complex above) {
+    for (int32_t u = 0; u < p->n; u++)
+        for (int32_t v = u > 0 ? u - 1 : 0; v <= u + 1 && v < p->n; v++)
+            add_entry(p, u, v, v < u ? below : v == u ? diagonal : above);
+}
+
 static double complex random_value(bench *t) {
     const double real = random_real(&t->random);
     return real + I * random_real(&t->random);

@@ -29,6 +29,9 @@ double complex value_at(const problem *p, const double *values, int64_t k);
 problem new_problem(bench *t, int32_t n, int32_t room, unsigned flags);
 void add_entry(problem *p, int32_t row, int32_t column, double complex value);
 
+/* A tridiagonal matrix on all unknowns. */
+void add_chain(problem *p, double complex below, double complex diagonal, double complex above);
+
 /* A five-point grid whose couplings are random, at most 1 in each part. Its pattern depends on side
  * alone. */
 typedef enum { GRID_HERMITIAN, GRID_SYMMETRIC, GRID_GENERAL } grid_kind;
